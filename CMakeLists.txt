@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.22)
+project(gaintune VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GAINTUNE_NATIVE "Optimise for this machine's CPU" OFF)
+option(GAINTUNE_UNITY "Compile each folder as one unit, which is quicker from clean" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD ${GAINTUNE_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata-sections
+                    -fno-math-errno)
+add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # GCC 12 raises this falsely inside its own AVX-512 headers, as Eigen uses them.
+  add_compile_options(-Wno-maybe-uninitialized)
+endif()
+if(GAINTUNE_NATIVE)
+  add_compile_options(-march=native)
+endif()
+
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(SQLite3 3.37 REQUIRED)
+find_package(fmt 8 REQUIRED)
+find_package(cereal 1.3 REQUIRED)
+find_package(Threads REQUIRED)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(core)
+add_subdirectory(db)
+add_subdirectory(plugins)
+add_subdirectory(plants)
+add_subdirectory(drivers)
+add_subdirectory(cli)
+add_subdirectory(tests EXCLUDE_FROM_ALL)

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gaintune/value.hpp"
+
+namespace gaintune {
+
+enum Exit { done = 0, failed = 1, bad_input = 2, stopped = 3 };
+
+struct Option {
+  const char* name;
+  const char* value;  ///< What its value is called; null for a switch.
+  const char* help;
+  bool repeats = false;
+};
+
+struct Arguments;
+
+struct CommandLine {
+  const char* name;
+  Names operands;  ///< One in brackets may be left out.
+  const char* summary;
+  std::vector<Option> options;
+  Exit (*perform)(const Arguments&);
+
+  std::string synopsis() const;
+  std::string help() const;
+};
+
+struct Arguments {
+  /// Throws InputError.
+  Arguments(const CommandLine& command, const Names& words);
+
+  bool has(const std::string& option) const { return options.contains(option); }
+  std::optional<std::string> value(const std::string& option) const;
+
+  std::string command;
+  Names operands;
+  std::map<std::string, Names> options;
+};
+
+/// Throws InputError, naming `what`.
+int64_t whole_number(const std::string& text, const std::string& what);
+
+}  // namespace gaintune

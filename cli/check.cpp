@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "core/engine/edits.hpp"
+#include "db/sqlite_store.hpp"
+#include "location.hpp"
+#include "progress.hpp"
+#include "text.hpp"
+
+namespace gaintune {
+namespace {
+
+Rows summary(const Setup& setup, const History& history) {
+  const Campaign& campaign = setup.campaign();
+  Names parameters;
+  for (const Parameter& parameter : campaign.parameters) parameters.push_back(parameter.name);
+  const PluginUse& rig = setup.plugins().front();
+  const double step = setup.search().max_step();
+  Rows rows{
+      {"parameters", listed(parameters)},
+      {"rig",
+       fmt::format("the {} {}{}", rig.kind, rig.name, setup.shape().physical ? " (physical)" : "")},
+      {"signals", setup.shape().signals.empty() ? "none" : listed(setup.recorded())},
+      {"cost", campaign.cost ? campaign.cost->text : "reported by the rig"},
+      {"search", fmt::format("{} with the kernel {}, {}", campaign.search.acquisition.name,
+                             campaign.search.kernel.name,
+                             step < 1 ? fmt::format("in steps of up to {} of each range", step)
+                                      : "over the whole ranges")},
+      {"trials", fmt::format("{} of {} done", count_done(history), campaign.trials)}};
+  if (campaign.has_start() && history.empty()) {
+    rows.push_back({"start", values_text(campaign.start())});
+    if (campaign.controller.lqr)
+      rows.push_back({"its gains", values_text(setup.gains_for(campaign.start()))});
+  }
+  return rows;
+}
+
+}  // namespace
+
+Exit check_command(const Arguments& arguments) {
+  const Location location(arguments);
+  const auto setup = location.setup(arguments);
+  const auto store = open_store(location.database, Access::read);
+  const History history = store->history();
+  location.naming_file([&] { return check_resume(*setup, *store, history); });
+  show(fmt::format("{} is ready to run.\n{}", printable(location.file),
+                   aligned(summary(*setup, history), "  ")));
+  return done;
+}
+
+}  // namespace gaintune

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include <fstream>
+#include <map>
+
+#include "commands.hpp"
+#include "core/loader/catalogue.hpp"
+#include "text.hpp"
+
+namespace gaintune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// From where to where.
+using Copies = std::map<fs::path, fs::path>;
+
+/// An example's first line is a comment that says what it is.
+std::map<std::string, std::string> examples_in(const fs::path& folder) {
+  std::map<std::string, std::string> examples{
+      {"plugin", "A CMake project for a new plant, in plugin/."}};
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.extension() != ".json") continue;
+    std::string line;
+    std::getline(std::ifstream(file), line);
+    examples[file.stem()] = line.starts_with("// ") ? line.substr(3) : "";
+  }
+  return examples;
+}
+
+void add_folder(Copies& copies, const fs::path& from, const fs::path& to) {
+  for (const fs::path& file : fs::recursive_directory_iterator(from)) {
+    if (is_regular_file(file)) copies[file] = to / file.lexically_relative(from);
+  }
+}
+
+Copies files_of(const std::string& example, const fs::path& share) {
+  Copies copies;
+  if (example == "plugin") {
+    add_folder(copies, share / "examples/plugin", "plugin");
+    add_folder(copies, share / "sdk", "plugin/sdk");
+    return copies;
+  }
+  for (const char* ending : {".json", ".py"}) {
+    const fs::path file = share / "examples" / (example + ending);
+    if (exists(file)) copies[file] = file.filename();
+  }
+  return copies;
+}
+
+}  // namespace
+
+Exit init_command(const Arguments& arguments) {
+  const fs::path share = install_folder() / "share/gaintune";
+  Names names;
+  Rows rows;
+  for (const auto& [name, summary] : examples_in(share / "examples")) {
+    names.push_back(name);
+    rows.push_back({name, summary});
+  }
+  if (arguments.operands.empty()) {
+    show(aligned(rows));
+    return done;
+  }
+  std::string example = arguments.operands[0];
+  if (example.ends_with(".json")) example.resize(example.size() - 5);
+  if (std::ranges::count(names, example) == 0) {
+    throw InputError(fmt::format("no example named \"{}\"{}", example, suggestion(example, names)));
+  }
+
+  const Copies copies = files_of(example, share);
+  Names written;
+  for (const auto& [from, to] : copies) {
+    if (exists(symlink_status(to)))
+      throw InputError(to.string() + " is here already; nothing was written");
+    written.push_back(to);
+  }
+  for (const auto& [from, to] : copies) {
+    if (to.has_parent_path()) create_directories(to.parent_path());
+    copy_file(from, to);
+    permissions(to, fs::perms::owner_write, fs::perm_options::add);
+  }
+  show(example == "plugin"
+           ? "Wrote plugin/. Next:\n  cmake -S plugin -B plugin/build && cmake --build "
+             "plugin/build\n"
+             "  gaintune run plugin/oven.json\n"
+           : fmt::format("Wrote {}. Next:\n  gaintune run {}.json\n", listed(written), example));
+  return done;
+}
+
+}  // namespace gaintune

@@ -1,0 +1,80 @@
+#include "progress.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "core/engine/operations.hpp"
+#include "text.hpp"
+
+namespace gaintune {
+namespace {
+
+/// A terminal held by Ctrl-S, or a pipe that nobody reads, must not stall a night's trials. The
+/// line is dropped; `gaintune trials` has it all.
+void say_if_heard(const std::string& text) {
+  pollfd output{STDERR_FILENO, POLLOUT, 0};
+  if (poll(&output, 1, 50) > 0) say(text);
+}
+
+}  // namespace
+
+std::string values_text(const Values& values) {
+  std::string text;
+  for (const Named& named : values) {
+    const std::string value = !named.label.empty() ? printable(named.label)
+                              : named.integer      ? fmt::format("{:.0f}", named.value)
+                                                   : fmt::format("{:.4g}", named.value);
+    text += fmt::format("{}={:<9} ", named.name, value);
+  }
+  return text;
+}
+
+Progress::Progress(const Campaign& campaign, const History& history)
+    : campaign_(campaign), history_(history), terminal_(isatty(STDERR_FILENO) != 0) {}
+
+std::string Progress::heading(const Trial& trial) const {
+  const std::string budget = std::to_string(campaign_.trials);
+  return fmt::format("trial {:>{}}/{}  {}", trial.proposal.trial, budget.size(), budget,
+                     values_text(trial.proposal.parameters));
+}
+
+std::string Progress::time_left() const {
+  const auto seconds = seconds_left(campaign_, history_);
+  return seconds && *seconds > 0 ? fmt::format("{} left", duration_text(*seconds)) : "";
+}
+
+void Progress::began(const Trial& trial) {
+  if (!trial.proposal.note.empty())
+    note(fmt::format("trial {} {}", trial.proposal.trial, trial.proposal.note));
+  if (!terminal_) return;
+  // With wrapping off, so that it stays one line to erase.
+  say_if_heard(
+      fmt::format("\r\033[K\033[?7l{}running...  {}\033[?7h", heading(trial), time_left()));
+  drawn_ = true;
+}
+
+void Progress::ended(const Trial& trial) {
+  const Outcome& outcome = trial.outcome;
+  const Trial* lowest = lowest_reading(history_);
+  std::string line = fmt::format(
+      "{}{:<15} best {:<10} {}", heading(trial),
+      outcome.cost ? fmt::format("cost {:.5g}", *outcome.cost) : name_of(outcome.status),
+      lowest != nullptr ? fmt::format("{:.5g}", *lowest->outcome.cost) : "-",
+      terminal_ ? "" : time_left());
+  line.resize(line.find_last_not_of(' ') + 1);
+  if (!outcome.reason.empty()) line += fmt::format("  ({})", outcome.reason);
+  if (!outcome.cost && outcome.stop == Stop::sent) line += "  [stop sent, not confirmed]";
+  note(line);
+}
+
+void Progress::note(const std::string& text) {
+  clear();
+  say_if_heard(printable(text) + '\n');
+}
+
+void Progress::clear() {
+  if (std::exchange(drawn_, false)) say_if_heard("\r\033[K");
+}
+
+}  // namespace gaintune

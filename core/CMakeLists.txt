@@ -1,0 +1,51 @@
+add_library(sdk INTERFACE)
+target_include_directories(sdk INTERFACE sdk)
+
+set(JSON nlohmann_json::nlohmann_json)
+
+gaintune_library(numerics core/numerics
+  SOURCES cholesky.cpp minimise.cpp normal.cpp orthant.cpp sobol.cpp
+  PUBLIC sdk Eigen3::Eigen PRIVATE Boost::headers)
+gaintune_library(expression core/expression
+  SOURCES parse.cpp program.cpp
+  PUBLIC sdk PRIVATE fmt::fmt)
+gaintune_library(json core/json
+  SOURCES json.cpp tree.cpp
+  PUBLIC sdk ${JSON} PRIVATE fmt::fmt)
+gaintune_library(posix core/posix
+  SOURCES channel.cpp descriptor.cpp lock.cpp process.cpp
+  PUBLIC sdk cereal::cereal PRIVATE fmt::fmt)
+gaintune_library(trial core/trial
+  SOURCES trial.cpp)
+gaintune_library(campaign core/campaign
+  SOURCES campaign.cpp controller.cpp document.cpp parameter.cpp
+  PUBLIC expression json trial PRIVATE fmt::fmt)
+gaintune_library(loader core/loader
+  SOURCES catalogue.cpp instance.cpp library.cpp
+  PUBLIC campaign PRIVATE Boost::headers fmt::fmt ${CMAKE_DL_LIBS})
+target_compile_definitions(loader PRIVATE BOOST_DLL_USE_STD_FS)
+gaintune_library(lqr core/lqr
+  SOURCES design.cpp riccati.cpp
+  PUBLIC loader numerics PRIVATE fmt::fmt)
+gaintune_library(model core/model
+  SOURCES fit.cpp gaussian_process.cpp kernel.cpp stability.cpp warp.cpp
+  PUBLIC loader numerics)
+gaintune_library(search core/search
+  SOURCES acquisition.cpp belief.cpp evidence.cpp maximise.cpp recommend.cpp search.cpp space.cpp
+  PUBLIC campaign model PRIVATE Boost::headers fmt::fmt)
+gaintune_library(episode core/episode
+  SOURCES episode.cpp namespace.cpp plan.cpp reducer.cpp
+  PUBLIC campaign PRIVATE fmt::fmt)
+gaintune_library(worker core/worker
+  SOURCES driver_rig.cpp link.cpp plant_rig.cpp protocol.cpp rig.cpp worker.cpp
+  PUBLIC episode loader posix PRIVATE fmt::fmt)
+gaintune_library(events core/events
+  SOURCES job.cpp loop.cpp
+  PUBLIC posix PRIVATE Boost::headers Threads::Threads fmt::fmt)
+gaintune_library(rpc core/rpc
+  SOURCES client.cpp exchange.cpp server.cpp
+  PUBLIC events json PRIVATE Boost::headers fmt::fmt)
+gaintune_library(engine core/engine
+  SOURCES edits.cpp engine.cpp ledger.cpp operations.cpp setup.cpp supervisor.cpp
+  PUBLIC lqr rpc search worker PRIVATE fmt::fmt)
+target_compile_definitions(engine PUBLIC GAINTUNE_VERSION="${PROJECT_VERSION}")

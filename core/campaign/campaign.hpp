@@ -1,0 +1,78 @@
+// The campaign file, read into types. What depends on the rig's signals is checked by Episode.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/campaign/controller.hpp"
+#include "core/campaign/document.hpp"
+#include "core/campaign/parameter.hpp"
+#include "core/json/tree.hpp"
+
+namespace gaintune {
+
+/// A limit on a signal, or a constraint on a metric.
+struct Bound {
+  std::string name;
+  double min = -std::numeric_limits<double>::infinity();
+  double max = std::numeric_limits<double>::infinity();
+
+  /// False for NaN.
+  bool holds(double value) const { return value >= min && value <= max; }
+};
+
+struct PluginChoice {
+  gt_kind kind = GT_KERNEL;
+  std::string name;
+  std::string path;                 ///< Of the block, for messages.
+  std::optional<Value> block = {};  ///< Its settings, among `own_keys`.
+  Names own_keys = {};              ///< The keys in the block that are not the plugin's.
+};
+
+struct SearchOptions {
+  PluginChoice kernel{GT_KERNEL, "matern52", "search.kernel"};
+  PluginChoice acquisition{GT_ACQUISITION, "ei", "search.acquisition"};
+  bool whole_box = false;  ///< An acquisition was named, which asks for the textbook method.
+  std::optional<double> max_step;
+  std::optional<int64_t> initial;  ///< Trials before the model takes over, the start included.
+  double timeout = 300;
+};
+
+struct Campaign {
+  Document document;
+  std::shared_ptr<const Tree> tree;  ///< Owns what every Value here points to.
+
+  std::vector<Parameter> parameters;
+  PluginChoice rig;
+  /// Seconds that the worker and the engine wait for a sign of life from each other.
+  double watchdog = 0;
+  std::optional<double> duration, dt;
+  std::vector<Assignment> references;
+  Controller controller;
+  std::vector<Assignment> metrics;
+  std::optional<Expression> cost;
+  std::vector<Bound> constraints, limits;
+  SearchOptions search;
+  int64_t trials = 0;
+  uint64_t seed = 1;
+  std::vector<std::filesystem::path> plugin_path;
+
+  bool simulated() const { return rig.kind == GT_PLANT; }
+  bool has_start() const { return parameters.front().start.has_value(); }
+  Values start() const;
+  /// Whether these are values of our parameters, within their ranges.
+  bool allows(const Values& values) const;
+};
+
+/// The most numbers that one episode may record, over all of its signals.
+inline constexpr int64_t most_recorded = 100'000'000;
+
+/// Throws InputError.
+Campaign read_campaign(Document document);
+
+/// The plant that an LQR design names.
+PluginChoice design_plant(Value block);
+
+}  // namespace gaintune

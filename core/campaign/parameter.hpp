@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/trial/trial.hpp"
+#include "gaintune/value.hpp"
+
+namespace gaintune {
+
+/// One of the numbers or choices that the search sets.
+struct Parameter {
+  std::string name;
+  double min = 0, max = 0;
+  bool log = false;
+  bool integer = false;
+  double step = 0;      ///< From `min` up; 0 if there is none.
+  Values choices = {};  ///< Numbers in rising order, or words in the file's.
+  std::optional<double> start = {};
+
+  bool words() const { return !choices.empty() && !choices[0].label.empty(); }
+  /// How many values it can take; 0 if it is continuous.
+  int64_t levels() const;
+  double value_at(int64_t level) const;
+  bool allows(double value) const;
+  Named named(double value) const;
+};
+
+/// Throws InputError. `start` may lie outside the range, as after a range is narrowed.
+Parameter read_parameter(Value value);
+
+}  // namespace gaintune

@@ -1,0 +1,41 @@
+// Everything that can be asked of a campaign, written once. The command line and the control
+// socket both call this table, and give what it returns.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/campaign/campaign.hpp"
+#include "core/engine/ledger.hpp"
+
+namespace gaintune {
+
+/// What an operation works on: a running engine's state, or a database opened for the purpose.
+struct Subject {
+  const Campaign& campaign;
+  Ledger& ledger;
+  bool running;
+};
+
+struct Operation {
+  enum class Effect {
+    reads,     ///< and is quick
+    computes,  ///< from the history alone, at length
+    writes     ///< and so needs the campaign's lock
+  };
+
+  const char* name;
+  Effect effect;
+  Json (*perform)(const Subject& subject, Value params);
+
+  /// Throws InputError for bad params, and std::runtime_error if there is no answer.
+  Json operator()(const Subject& subject, const Json& params) const;
+};
+
+std::span<const Operation> operations();
+const Operation& operation_named(std::string_view name);
+
+/// From the pace of the latest trials; nothing if there is none to go by.
+std::optional<double> seconds_left(const Campaign& campaign, const History& history);
+
+}  // namespace gaintune

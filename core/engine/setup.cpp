@@ -1,0 +1,83 @@
+#include "core/engine/setup.hpp"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "core/events/job.hpp"
+#include "core/posix/pack.hpp"
+#include "core/worker/rig.hpp"
+
+namespace gaintune {
+namespace {
+
+constexpr double slowest_check = 60;
+
+template <class Work>
+std::string check_apart(const Work& work) {
+  try {
+    return Job("a plugin, while being checked,", work, slowest_check).result();
+  } catch (const std::system_error&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw InputError(error.what());
+  }
+}
+
+PluginUse use_of(const Library& library) {
+  return {kind_name(library.plugin().kind), library.name(), library.plugin().version,
+          library.file()};
+}
+
+}  // namespace
+
+Setup::Setup(Document document)
+    : campaign_(read_campaign(std::move(document))),
+      catalogue_(campaign_.plugin_path),
+      findings_(unpack<Findings>(check_apart([this] { return pack(examine()); }))),
+      search_(campaign_, catalogue_, findings_.shape.physical) {}
+
+Setup::Findings Setup::examine() const {
+  Findings findings;
+  const Library rig = load(catalogue_, campaign_.rig);
+  findings.shape = shape_of(make_rig_plugin(rig, campaign_));
+  findings.recorded = make_plan(campaign_, findings.shape).recorded_names();
+  for (const gt_setting& setting : std::span(rig.plugin().settings, rig.plugin().setting_count)) {
+    if (setting.connection != 0) findings.connection_settings.emplace_back(setting.name);
+  }
+  findings.model = nominal_model(campaign_, catalogue_);
+  Values lowest;
+  for (const Parameter& parameter : campaign_.parameters)
+    lowest.push_back(parameter.named(parameter.min));
+  try {
+    design_gains(campaign_, findings.model, lowest);
+  } catch (const NoGains&) {
+    // The weights' expressions are sound, which is all that is asked here.
+  }
+  const Search search(campaign_, catalogue_, findings.shape.physical);
+  findings.plugins = {use_of(rig), use_of(search.kernel()), use_of(search.acquisition())};
+  return findings;
+}
+
+Values Setup::gains_for(const Values& parameters) const {
+  return design_gains(campaign_, findings_.model, parameters);
+}
+
+Proposal Setup::propose(const History& history, int64_t trial) const {
+  return search_.propose(history, trial,
+                         [this](const Values& parameters) { return gains_for(parameters); });
+}
+
+void Setup::check_first_trial() const {
+  for (const Parameter& parameter : campaign_.parameters) {
+    if (!parameter.start || parameter.allows(*parameter.start)) continue;
+    std::string rule = fmt::format("from {} to {}", parameter.min, parameter.max);
+    if (parameter.step > 0) rule += fmt::format(" in steps of {}", parameter.step);
+    throw InputError(fmt::format("parameters.{}.start: must be {}, not {}", parameter.name,
+                                 parameter.choices.empty() ? rule : "one of the choices",
+                                 *parameter.start));
+  }
+  if (campaign_.controller.lqr) check_apart([this] { return pack(propose({}, 1)); });
+}
+
+}  // namespace gaintune

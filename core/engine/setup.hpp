@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+
+#include "core/engine/store.hpp"
+#include "core/episode/plan.hpp"
+#include "core/lqr/design.hpp"
+#include "core/search/search.hpp"
+
+namespace gaintune {
+
+/// A campaign that has passed every check that needs no rig and no database.
+class Setup {
+ public:
+  /// Throws InputError. Plugins are first tried in a Job, where a crash is only an error.
+  explicit Setup(Document document);
+  Setup(const Setup&) = delete;
+  Setup& operator=(const Setup&) = delete;
+
+  const Campaign& campaign() const { return campaign_; }
+  const Search& search() const { return search_; }
+  const RigShape& shape() const { return findings_.shape; }
+  const Names& recorded() const { return findings_.recorded; }
+  /// The rig's, the kernel and the acquisition.
+  const std::vector<PluginUse>& plugins() const { return findings_.plugins; }
+  /// The rig's settings that may change between runs.
+  const Names& connection_settings() const { return findings_.connection_settings; }
+
+  Proposal propose(const History& history, int64_t trial) const;
+  /// Throws InputError unless a first trial can be made: the start is within the ranges, and the
+  /// LQR has a solution.
+  void check_first_trial() const;
+  /// Throws NoGains.
+  Values gains_for(const Values& parameters) const;
+
+ private:
+  struct Findings {
+    RigShape shape;
+    Names recorded, connection_settings;
+    NominalModel model;
+    std::vector<PluginUse> plugins;
+
+    void serialize(auto& archive) { archive(shape, recorded, connection_settings, model, plugins); }
+  };
+
+  Findings examine() const;
+
+  Campaign campaign_;
+  Catalogue catalogue_;
+  Findings findings_;
+  Search search_;
+};
+
+}  // namespace gaintune

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/episode/plan.hpp"
+
+namespace gaintune {
+
+/// One run of the rig, sample by sample: it applies the law, watches the limits and works out the
+/// metrics and the cost. It refers to the campaign and the plan.
+class Episode {
+ public:
+  Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal);
+
+  /// Takes a sample, unless the episode is already over. Without `t` the samples are dt apart.
+  void step(std::optional<double> t, std::span<const double> signals);
+  /// What the law gave a plant at the last sample.
+  void inputs(std::span<double> out) const;
+  /// Set once the rig must stop: to `unstable` for a crossed limit, or `error` for bad samples.
+  const std::optional<Outcome>& verdict() const { return verdict_; }
+
+  size_t unsent_samples() const { return chunk_[0].size(); }
+  Chunk take_chunk();
+
+  /// The result, from what the rig reported and what the samples showed.
+  Outcome finish(Outcome reported);
+
+ private:
+  struct Tally {
+    std::unique_ptr<Reducer> reducer;
+    bool spoilt = false;  ///< By a NaN.
+  };
+
+  bool admit(std::optional<double> t);
+  void check_limits();
+  std::optional<std::string> shortfall() const;
+  double last_interval() const;
+  void score(Outcome& outcome);
+
+  const Campaign& campaign_;
+  const Plan& plan_;
+  Memory memory_;
+  std::vector<Tally> tallies_;
+  Chunk chunk_;
+  int64_t samples_ = 0;
+  double first_t_ = 0;
+  bool timed_ = false;  ///< Time is in seconds, not merely a count of samples.
+  Instant instant_{0, 0};
+  std::optional<Outcome> verdict_;
+};
+
+}  // namespace gaintune

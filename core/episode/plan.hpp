@@ -1,0 +1,56 @@
+// A campaign's references, law, limits, metrics and cost, compiled against its rig's signals.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/campaign/campaign.hpp"
+#include "core/episode/reducer.hpp"
+#include "core/expression/program.hpp"
+
+namespace gaintune {
+
+struct RigShape {
+  Names signals;
+  Names inputs = {};  ///< Of a plant.
+  bool physical = false;
+
+  void serialize(auto& archive) { archive(signals, inputs, physical); }
+};
+
+struct Plan {
+  struct Variable {
+    std::string name;
+    Slot slot;
+  };
+  struct Limit {
+    Bound bound;
+    Slot slot;
+  };
+  struct Reduction {
+    const ReducerKind* kind;
+    std::vector<Slot> arguments;
+    Slot result;
+  };
+
+  Memory memory;  ///< As at the start of an episode, but for the parameters and gains.
+  Slot t = 0;
+  std::vector<Variable> settings;  ///< The parameters and gains.
+  std::vector<Variable> signals;   ///< In the rig's order.
+  std::vector<Variable> inputs;    ///< What drives a plant, in its order.
+  std::vector<Variable> recorded;
+  std::vector<Limit> limits;
+  Program each_sample;
+  std::vector<Reduction> reductions;
+  Program at_end;
+  std::vector<Variable> metrics;
+  std::optional<Slot> cost;
+  bool needs_time = false;
+
+  Names recorded_names() const;
+};
+
+/// Throws InputError.
+Plan make_plan(const Campaign& campaign, const RigShape& rig);
+
+}  // namespace gaintune

@@ -1,0 +1,71 @@
+#include "core/posix/lock.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace gaintune {
+namespace {
+
+constexpr off_t campaign_byte = 0;
+constexpr off_t rig_byte = 1;
+
+std::filesystem::path lock_path(const std::filesystem::path& database) {
+  return std::filesystem::weakly_canonical(database) += ".lock";
+}
+
+struct flock lock_on(off_t byte) {
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  lock.l_whence = SEEK_SET;
+  lock.l_start = byte;
+  lock.l_len = 1;
+  return lock;
+}
+
+int holder_of(const Descriptor& file, off_t byte) {
+  auto lock = lock_on(byte);
+  if (fcntl(file.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return 0;
+  return lock.l_pid > 0 ? lock.l_pid : -1;  // on another machine, or in another container
+}
+
+Descriptor try_lock(const std::filesystem::path& path, off_t byte) {
+  while (true) {
+    Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (!file) throw_errno("cannot write " + path.string());
+    auto lock = lock_on(byte);
+    if (fcntl(file.get(), F_SETLK, &lock) != 0) {
+      if (errno == EAGAIN || errno == EACCES) return Descriptor();
+      throw_errno("cannot lock " + path.string());
+    }
+    // The last holder may have removed this file between our open and our lock.
+    struct stat status {};
+    if (fstat(file.get(), &status) != 0) throw_errno("cannot lock " + path.string());
+    if (status.st_nlink > 0) return file;
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<CampaignLock> CampaignLock::try_take(const std::filesystem::path& database) {
+  const auto path = lock_path(database);
+  Descriptor file = try_lock(path, campaign_byte);
+  return file ? std::make_unique<CampaignLock>(path, std::move(file)) : nullptr;
+}
+
+int CampaignLock::holder(const std::filesystem::path& database) {
+  return holder_of(Descriptor(open(lock_path(database).c_str(), O_RDONLY | O_CLOEXEC)),
+                   campaign_byte);
+}
+
+Descriptor CampaignLock::try_take_rig(const std::filesystem::path& database) {
+  return try_lock(lock_path(database), rig_byte);
+}
+
+CampaignLock::~CampaignLock() {
+  if (holder_of(file_, rig_byte) == 0) unlink(path_.c_str());
+}
+
+}  // namespace gaintune

@@ -1,0 +1,31 @@
+// Who may write to a campaign, and who may drive its rig. Both are POSIX record locks, which die
+// with their process and are not inherited. They sit on a file beside the database, since closing
+// any descriptor of the database itself would drop SQLite's own locks.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "core/posix/descriptor.hpp"
+
+namespace gaintune {
+
+class CampaignLock {
+ public:
+  /// Null if another process has it.
+  static std::unique_ptr<CampaignLock> try_take(const std::filesystem::path& database);
+  /// The process that has it, or 0. Takes nothing. The holder itself must not ask.
+  static int holder(const std::filesystem::path& database);
+  /// The worker's lock, held by the result. Empty while another worker has it.
+  static Descriptor try_take_rig(const std::filesystem::path& database);
+
+  CampaignLock(std::filesystem::path path, Descriptor file)
+      : path_(std::move(path)), file_(std::move(file)) {}
+  ~CampaignLock();
+
+ private:
+  std::filesystem::path path_;
+  Descriptor file_;
+};
+
+}  // namespace gaintune

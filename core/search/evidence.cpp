@@ -1,0 +1,80 @@
+#include "core/search/evidence.hpp"
+
+#include <algorithm>
+
+namespace gaintune {
+namespace {
+
+/// The model's time grows with the cube of its trials. Past this it keeps the cheapest half, and
+/// an even spread of the others.
+constexpr size_t most_modelled = 1000;
+
+void thin(std::vector<const Trial*>& trials) {
+  if (trials.size() <= most_modelled) return;
+  std::ranges::stable_sort(trials, {}, [](const Trial* trial) {
+    return std::pair(!trial->outcome.feasible, *trial->outcome.cost);
+  });
+  constexpr size_t half = most_modelled / 2;
+  for (size_t i = 0; i < half; ++i)
+    trials[half + i] = trials[half + i * (trials.size() - half) / half];
+  trials.resize(most_modelled);
+}
+
+}  // namespace
+
+Vector place_of(const Space& space, const Trial& trial) {
+  Values values = trial.proposal.parameters;
+  for (Named& value : values) {
+    const Named* applied = find_named(trial.outcome.applied, value.name);
+    if (applied != nullptr && value.label.empty()) value.value = applied->value;
+  }
+  Vector point = space.encode(values);
+  return point.allFinite() ? point : space.encode(trial.proposal.parameters);
+}
+
+Evidence::Evidence(const Space& space, const History& history) {
+  std::vector<Vector> failed;
+  for (const Trial& trial : history) {
+    if (!trial.done() || trial.excluded) continue;
+    const Vector point = place_of(space, trial);
+    if (!point.allFinite()) continue;  // at or below 0, on a scale that has since become log
+    latest = point;
+    const auto& state = trial.proposal.state;
+    if (!state.empty()) hyperparameters = view(state.data(), state.size());
+    if (trial.failed()) {
+      failed.push_back(point);
+    } else {
+      completed.push_back(&trial);
+    }
+  }
+  thin(completed);
+  failures = stack(failed, space.dimensions());
+  points.resize(std::ssize(completed), space.dimensions());
+  costs.resize(points.rows());
+  for (Index i = 0; i < points.rows(); ++i) {
+    points.row(i) = place_of(space, *completed[i]);
+    costs(i) = *completed[i]->outcome.cost;
+  }
+}
+
+bool Evidence::failed_at(const Vector& point) const {
+  return failures.rows() > 0 &&
+         (failures.rowwise() - point.transpose()).rowwise().squaredNorm().minCoeff() < 1e-12;
+}
+
+CostModel::CostModel(const Kernel& kernel, const Evidence& evidence)
+    : warp(evidence.costs),
+      data{evidence.points, warp(evidence.costs)},
+      hyperparameters(fit_hyperparameters(kernel, data, evidence.hyperparameters)),
+      process(kernel, hyperparameters, data) {}
+
+Points spread_rows(const Points& points, Index most) {
+  Points kept(std::min(points.rows(), most), points.cols());
+  // From the end, so that the latest is among them.
+  for (Index i = 0; i < kept.rows(); ++i) {
+    kept.row(i) = points.row(points.rows() - 1 - i * points.rows() / kept.rows());
+  }
+  return kept;
+}
+
+}  // namespace gaintune

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/fit.hpp"
+#include "core/model/warp.hpp"
+#include "core/search/space.hpp"
+
+namespace gaintune {
+
+/// Where a trial was, by the values that the rig really applied.
+Vector place_of(const Space& space, const Trial& trial);
+
+/// The trials that the search may learn from. It points into the history.
+struct Evidence {
+  Evidence(const Space& space, const History& history);
+
+  std::vector<const Trial*> completed;
+  Points points;  ///< Of `completed`.
+  Vector costs;
+  Points failures;
+  Vector latest;  ///< The point of the last trial of either kind; empty if there is none.
+  Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
+
+  bool failed_at(const Vector& point) const;
+};
+
+/// The cost as the completed trials show it. There must be one at least.
+struct CostModel {
+  CostModel(const Kernel& kernel, const Evidence& evidence);
+
+  Warp warp;
+  Observations data;
+  Hyperparameters hyperparameters;
+  GaussianProcess process;
+};
+
+/// Up to `most` rows, evenly spread over the order of `points`.
+Points spread_rows(const Points& points, Index most);
+
+}  // namespace gaintune

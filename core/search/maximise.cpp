@@ -1,0 +1,109 @@
+#include "core/search/maximise.hpp"
+
+#include <algorithm>
+
+#include "core/numerics/minimise.hpp"
+#include "core/numerics/sobol.hpp"
+#include "gaintune/random.hpp"
+
+namespace gaintune {
+namespace {
+
+constexpr Index spread_candidates = 512;
+constexpr Index local_candidates = 192;
+constexpr Index climbs = 10;
+constexpr int discrete_moves = 20;
+
+struct Candidate {
+  Vector point;
+  double score;
+};
+
+class Ranking {
+ public:
+  Ranking(const Score& score, const Space& space) : score_(score), space_(space) {}
+
+  const std::vector<Candidate>& best_first() const { return candidates_; }
+
+  /// True if one of `points` takes the lead.
+  bool add(Points points) {
+    if (points.rows() == 0) return false;
+    space_.snap(points);
+    const Vector scores = score_(points, Gradients::no).value;
+    const bool leads = candidates_.empty() || scores.maxCoeff() > candidates_[0].score;
+    for (Index i = 0; i < points.rows(); ++i) {
+      if (std::isfinite(scores(i))) candidates_.push_back({points.row(i), scores(i)});
+    }
+    std::ranges::stable_sort(candidates_, std::greater(), &Candidate::score);
+    return leads;
+  }
+
+ private:
+  const Score& score_;
+  const Space& space_;
+  std::vector<Candidate> candidates_;
+};
+
+Points first_candidates(const Box& box, const Points& promising, uint64_t seed) {
+  // The spread overhangs the box, so that some of it lands on the faces, where optima often are.
+  const Vector width = box.upper - box.lower;
+  Points points = sobol_points({box.lower - width / 20, box.upper + width / 20},
+                               derive_seed(seed, 0), 0, spread_candidates + local_candidates);
+  Random random(derive_seed(seed, 1));
+  for (Index i = 0; i < local_candidates; ++i) {
+    const double reach = 0.3 * std::pow(0.01, random.uniform());
+    for (Index j = 0; j < points.cols(); ++j) {
+      points(spread_candidates + i, j) = promising(i % std::min<Index>(promising.rows(), 4), j) +
+                                         reach * width(j) * random.normal();
+    }
+  }
+  for (Index j = 0; j < points.cols(); ++j) {
+    points.col(j) = points.col(j).cwiseMax(box.lower(j)).cwiseMin(box.upper(j));
+  }
+  return points;
+}
+
+Points climb(const Score& score, const Space& space, const Box& box,
+             const std::vector<Candidate>& candidates) {
+  const double size = (box.upper - box.lower).norm();
+  std::vector<Vector> starts;
+  std::vector<Vector> lower;
+  std::vector<Vector> upper;
+  for (const Candidate& candidate : candidates) {
+    const auto near = [&](const Vector& start) {
+      return (start - candidate.point).norm() < size / 30;
+    };
+    if (std::ranges::any_of(starts, near)) continue;
+    const Box held = space.hold_words(box, candidate.point);
+    starts.push_back(candidate.point);
+    lower.push_back(held.lower);
+    upper.push_back(held.upper);
+    if (std::ssize(starts) == climbs) break;
+  }
+  const auto downhill = [&](const Points& points) {
+    const Field found = score(points, Gradients::yes);
+    return Field{-found.value, -found.gradient};
+  };
+  const Index columns = space.dimensions();
+  return minimise(downhill, stack(starts, columns), stack(lower, columns), stack(upper, columns),
+                  {.evaluations = 40, .tolerance = 1e-4, .first_step = size / 50})
+      .points;
+}
+
+}  // namespace
+
+std::vector<Vector> maximise(const Score& score, const Space& space, const Box& box,
+                             const Points& promising, uint64_t seed) {
+  Ranking ranking(score, space);
+  ranking.add(first_candidates(box, promising, seed));
+  if (ranking.best_first().empty()) return {};
+  ranking.add(climb(score, space, box, ranking.best_first()));
+  for (int move = 0; move < discrete_moves; ++move) {
+    if (!ranking.add(space.neighbours(ranking.best_first()[0].point, box))) break;
+  }
+  std::vector<Vector> points;
+  for (const Candidate& candidate : ranking.best_first()) points.push_back(candidate.point);
+  return points;
+}
+
+}  // namespace gaintune

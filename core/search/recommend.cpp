@@ -1,0 +1,75 @@
+#include "core/search/recommend.hpp"
+
+#include <fmt/core.h>
+
+#include <boost/math/distributions/students_t.hpp>
+
+#include "core/search/evidence.hpp"
+
+namespace gaintune {
+namespace {
+
+Estimate estimate_at(const CostModel& model, const Trial& trial, const Vector& point) {
+  const Prediction found = model.process.predict(point.transpose(), Gradients::no);
+  // The noise is itself estimated from these trials, hence Student's t.
+  const auto freedom = static_cast<double>(std::max<Index>(model.data.values.size() - 1, 1));
+  const double reach =
+      quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(found.variance.value(0));
+  const auto cost = [&](double shift) {
+    return model.warp.mean_cost(found.mean.value(0) + shift, model.process.noise_variance());
+  };
+  return {&trial, cost(0), cost(-reach), cost(reach)};
+}
+
+Names warnings_for(const Campaign& campaign, const Evidence& evidence, Index best) {
+  Names warnings;
+  const size_t completed = evidence.completed.size();
+  if (completed < 3 * campaign.parameters.size() + 2) {
+    warnings.push_back(fmt::format("this rests on only {} completed trial{}", completed,
+                                   completed == 1 ? "" : "s"));
+  }
+  for (const Parameter& parameter : campaign.parameters) {
+    const double value =
+        find_named(evidence.completed[best]->proposal.parameters, parameter.name)->value;
+    if (parameter.choices.empty() && (value == parameter.min || value == parameter.max)) {
+      warnings.push_back(fmt::format("{} is at its {} bound; a wider range may do better",
+                                     parameter.name, value == parameter.min ? "lower" : "upper"));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace
+
+std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogue& catalogue,
+                                        const History& history) {
+  const Space space(campaign.parameters);
+  const Evidence evidence(space, history);
+  std::vector<Index> eligible;
+  for (Index i = 0; i < evidence.points.rows(); ++i) {
+    const Trial& trial = *evidence.completed[i];
+    if (trial.outcome.feasible && campaign.allows(trial.proposal.parameters) &&
+        !evidence.failed_at(evidence.points.row(i))) {
+      eligible.push_back(i);
+    }
+  }
+  if (eligible.empty()) return std::nullopt;
+
+  const PluginChoice& choice = campaign.search.kernel;
+  const Kernel kernel(Instance(load(catalogue, choice), choice, campaign.document.folder,
+                               static_cast<size_t>(space.dimensions())));
+  const CostModel model(kernel, evidence);
+  const Vector mean = model.process.predict(evidence.points, Gradients::no).mean.value;
+  const Index best = *std::ranges::min_element(eligible, {}, [&](Index i) { return mean(i); });
+
+  Recommendation result{estimate_at(model, *evidence.completed[best], evidence.points.row(best)),
+                        std::nullopt, warnings_for(campaign, evidence, best)};
+  const Trial& first = history.front();
+  if (first.proposal.origin == Origin::start && first.outcome.cost && !first.excluded) {
+    const Vector point = place_of(space, first);
+    if (point.allFinite()) result.start = estimate_at(model, first, point);
+  }
+  return result;
+}
+
+}  // namespace gaintune

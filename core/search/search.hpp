@@ -1,0 +1,36 @@
+// What to try next. A pure function of the campaign, its seed and the history: no budget, clock or
+// hidden state enters, so a resumed campaign makes the very trials of an unbroken one.
+#pragma once
+
+#include <functional>
+
+#include "core/campaign/campaign.hpp"
+#include "core/loader/catalogue.hpp"
+
+namespace gaintune {
+
+/// The gains that go with some parameters. Throws std::runtime_error, saying why, for parameters
+/// that must not reach the rig.
+using GainsFor = std::function<Values(const Values& parameters)>;
+
+class Search {
+ public:
+  /// Refers to `campaign`. Throws InputError for a plugin that is missing or wrongly set.
+  Search(const Campaign& campaign, const Catalogue& catalogue, bool physical);
+
+  /// After a numerical failure this repeats the best trial, with the reason as its note. It throws
+  /// only if there is nothing safe to offer.
+  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for) const;
+
+  const Library& kernel() const { return kernel_; }
+  const Library& acquisition() const { return acquisition_; }
+  /// As a fraction of each range; 1 if steps are not bounded.
+  double max_step() const { return max_step_; }
+
+ private:
+  const Campaign& campaign_;
+  Library kernel_, acquisition_;
+  double max_step_;
+};
+
+}  // namespace gaintune

@@ -1,0 +1,59 @@
+#include <cmath>
+
+#include "core/worker/rig.hpp"
+
+namespace gaintune {
+namespace {
+
+class PlantRig : public Rig {
+ public:
+  PlantRig(Instance plant, const Campaign& campaign, Link& link)
+      : plant_(std::move(plant)), shape_(shape_of(plant_)), campaign_(campaign), link_(link) {}
+
+  Stop connect() override { return Stop::confirmed; }
+
+  Outcome run(const Order& order, Episode& episode) override {
+    Outcome outcome{Status::completed};
+    try {
+      simulate(order, episode);
+      if (link_.halt()) outcome = {Status::interrupted, *link_.halt()};
+    } catch (const std::runtime_error& failure) {
+      outcome = {Status::error, failure.what()};
+    }
+    outcome.stop = Stop::confirmed;
+    return outcome;
+  }
+
+ private:
+  void simulate(const Order& order, Episode& episode) {
+    const double dt = *campaign_.dt;
+    const int64_t samples = std::llround(*campaign_.duration / dt);
+    std::vector<double> sensors(shape_.signals.size());
+    std::vector<double> inputs(shape_.inputs.size());
+    plant_.call(&gt_plant::reset, dt, noise_seed(campaign_, order));
+    for (int64_t k = 0; k < samples && !link_.halt(); ++k) {
+      const double t = static_cast<double>(k) * dt;
+      plant_.call(&gt_plant::sense, t, sensors.data());
+      episode.step(t, sensors);
+      if (episode.verdict()) return;
+      episode.inputs(inputs);
+      plant_.call(&gt_plant::advance, t, inputs.data());
+      forward_samples(episode, link_);
+      link_.pulse();
+      while (link_.backed_up() && !link_.halt()) link_.pulse(0.01);
+    }
+  }
+
+  Instance plant_;
+  RigShape shape_;
+  const Campaign& campaign_;
+  Link& link_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rig> make_plant_rig(Instance plant, const Campaign& campaign, Link& link) {
+  return std::make_unique<PlantRig>(std::move(plant), campaign, link);
+}
+
+}  // namespace gaintune

@@ -1,0 +1,66 @@
+// What the engine and the worker say to each other, over their socket pair.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "core/trial/trial.hpp"
+
+namespace gaintune {
+
+/// A sign of life. While an episode runs, each side takes silence for a failure.
+struct Beat {
+  void serialize(auto& /*archive*/) {}
+};
+inline constexpr double beat_interval = 0.1;
+
+/// The first command. The worker connects to the rig, stops it, and answers Ready or Refusal.
+struct Hello {
+  std::string campaign, folder, plugin, database;
+
+  void serialize(auto& archive) { archive(campaign, folder, plugin, database); }
+};
+
+/// Run an episode. The answer is any number of Chunks, perhaps a Crossing, and one Outcome.
+struct Order {
+  int64_t attempt = 0;
+  Proposal proposal;
+
+  void serialize(auto& archive) { archive(attempt, proposal); }
+};
+
+/// End the episode now.
+struct Halt {
+  void serialize(auto& /*archive*/) {}
+};
+
+struct Ready {
+  Stop stop = Stop::unknown;
+
+  void serialize(auto& archive) { archive(stop); }
+};
+
+/// The rig cannot be reached, or cannot be stopped. This worker is to be replaced.
+struct Refusal {
+  std::string reason;
+
+  void serialize(auto& archive) { archive(reason); }
+};
+
+/// A limit was crossed. Sent ahead of the stop, so that it counts even if the worker then dies.
+struct Crossing {
+  std::string reason;
+
+  void serialize(auto& archive) { archive(reason); }
+};
+
+using Command = std::variant<Beat, Hello, Order, Halt>;
+using Report = std::variant<Beat, Ready, Refusal, Chunk, Crossing, Outcome>;
+
+std::string encode(const Command& command);
+std::string encode(const Report& report);
+Command decode_command(std::string_view bytes);
+Report decode_report(std::string_view bytes);
+
+}  // namespace gaintune

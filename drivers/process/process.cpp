@@ -1,0 +1,159 @@
+// A rig behind a program of the user's, spoken to in lines of JSON.
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "gaintune/driver.hpp"
+#include "messages.hpp"
+#include "program.hpp"
+
+namespace gaintune {
+namespace {
+
+constexpr size_t longest_line = size_t{256} << 20U;
+
+Names without_time(Names signals) {
+  std::erase(signals, "t");
+  return signals;
+}
+
+}  // namespace
+
+class ProcessDriver {
+ public:
+  static sdk::About about() {
+    return {"1.0",
+            "a program of yours that runs the rig, and speaks lines of JSON",
+            {{"command", GT_LIST, sdk::required, "the program and its arguments; there is no shell",
+              true},
+             {"signals", GT_LIST, "[]", "the names of the signals that it sends"},
+             {"physical", GT_BOOLEAN, "false", "whether it moves real hardware", true},
+             {"timeout", GT_NUMBER, sdk::optional,
+              "seconds allowed for an episode; by default 60 more than twice its duration, or "
+              "3600 if it has none",
+              true},
+             {"stop_timeout", GT_NUMBER, "2",
+              "seconds allowed to answer a stop, and again to exit, before it is killed", true}}};
+  }
+
+  ProcessDriver(Value settings, const gt_context& context)
+      : settings_(find_program(settings["command"], context.folder)),
+        signals_(without_time(settings["signals"].texts())),
+        physical_(settings["physical"].boolean()),
+        stop_timeout_(settings["stop_timeout"].positive()) {
+    if (const auto timeout = settings.find("timeout")) timeout_ = timeout->positive();
+  }
+
+  ProcessDriver(const ProcessDriver&) = delete;
+  ProcessDriver& operator=(const ProcessDriver&) = delete;
+  ~ProcessDriver() { end_program(false); }
+
+  const sdk::NameList& signals() const { return signals_; }
+  bool physical() const { return physical_; }
+
+  void connect(const gt_sink* sink) {
+    sink_ = sink;
+    program_.emplace(settings_);
+  }
+
+  void start(const gt_episode* episode) {
+    if (program_ && !quiet()) end_program(false);
+    if (!program_) program_.emplace(settings_);
+    const auto duration = Value(*episode->episode).find("duration");
+    allowed_ = timeout_.value_or(duration ? 2 * duration->number() + 60 : 3600);
+    deadline_ = now() + allowed_;
+    reader_.emplace(signals_.names(), *sink_);
+    trusted_ = true;
+    program_->channel().send(request_line(*episode));
+  }
+
+  void poll(double seconds) {
+    trusted_ = false;  // until this returns without a throw
+    const bool heard = read_line(seconds);
+    if (!reader_->ended() && !reader_->refused()) {
+      if (!heard && gone())
+        throw std::runtime_error("the rig's program " + fate() + " in mid-episode");
+      if (now() > deadline_) {
+        throw std::runtime_error(fmt::format(
+            R"(the rig's program gave no result within its "timeout" of {} s)", allowed_));
+      }
+    }
+    trusted_ = true;
+  }
+
+  /// Only the program's status says that its episode is over. One that gives none, or has broken
+  /// the protocol, is ended, so that no late reply is credited to the next gains.
+  void stop(gt_stop* stop) {
+    if (!reader_) return;
+    if (!reader_->ended()) program_->channel().send(stop_line);
+    for (const double deadline = now() + stop_timeout_; !reader_->ended() && now() < deadline;) {
+      sink_->alive(sink_->host);
+      try {
+        if (!read_line(0.01) && gone()) break;
+      } catch (const std::runtime_error&) {
+        trusted_ = false;
+      }
+    }
+    const bool answered = reader_->ended();
+    reader_.reset();
+    if (!answered || !trusted_) end_program(!answered);
+    *stop = answered ? GT_STOP_CONFIRMED : GT_STOP_SENT;
+  }
+
+ private:
+  /// One line at most, so that the host can act on it. True if there was a line or a part of one.
+  bool read_line(double seconds) {
+    Channel& channel = program_->channel();
+    auto line = channel.take_line();
+    const bool heard = line || channel.exchange(seconds);
+    if (!line) line = channel.take_line();
+    if (line) reader_->read(*line);
+    if (channel.untaken() > longest_line) {
+      channel.discard();
+      throw std::runtime_error(
+          "the rig's program sent a line of over 256 MiB; send signals in parts");
+    }
+    return heard || line;
+  }
+
+  /// It has exited or closed its output, and nothing of that is left to read.
+  bool gone() {
+    return program_->channel().ended() || (program_->ending() && !program_->channel().exchange(0));
+  }
+
+  std::string fate() {
+    wait_for(0.2, [&] { return program_->ending().has_value(); });
+    return program_->ending().value_or("closed its standard output");
+  }
+
+  /// It is alive, and has said nothing since its last status.
+  bool quiet() {
+    Channel& channel = program_->channel();
+    channel.exchange(0);
+    while (const auto line = channel.take_line()) {
+      if (line->find_first_not_of(" \t\r") != std::string_view::npos) return false;
+    }
+    return channel.untaken() == 0 && !gone();
+  }
+
+  void end_program(bool urgent) {
+    if (program_) program_->end(stop_timeout_, urgent, [this] { sink_->alive(sink_->host); });
+    program_.reset();
+  }
+
+  ProgramSettings settings_;
+  sdk::NameList signals_;
+  bool physical_;
+  double stop_timeout_;
+  std::optional<double> timeout_;
+
+  const gt_sink* sink_ = nullptr;
+  std::optional<RigProgram> program_;
+  std::optional<ReplyReader> reader_;  ///< While an episode runs.
+  double allowed_ = 0, deadline_ = 0;
+  bool trusted_ = true;
+};
+
+}  // namespace gaintune
+
+GAINTUNE_DRIVER(gaintune::ProcessDriver)
