@@ -1,3 +1,5 @@
+#include "operate.hpp"
+
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -8,7 +10,6 @@
 #include "core/posix/process.hpp"
 #include "core/rpc/client.hpp"
 #include "db/sqlite_store.hpp"
-#include "location.hpp"
 #include "print.hpp"
 #include "text.hpp"
 
@@ -62,10 +63,15 @@ Json perform(const Operation& operation, const Json& params, const Location& loc
 
 }  // namespace
 
+void show_operation(const std::string& name, const Json& params, const Location& location,
+                    bool json) {
+  const Json result = perform(operation_named(name), params, location);
+  show(json ? dump_json(result) + '\n' : result_text(name, result));
+}
+
 Exit operation_command(const Arguments& arguments) {
-  const Json result =
-      perform(operation_named(arguments.command), params_of(arguments), Location(arguments));
-  show(arguments.has("json") ? dump_json(result) + '\n' : result_text(arguments.command, result));
+  show_operation(arguments.command, params_of(arguments), Location(arguments),
+                 arguments.has("json"));
   return done;
 }
 

@@ -4,11 +4,10 @@
 
 #include "commands.hpp"
 #include "core/engine/edits.hpp"
-#include "core/engine/operations.hpp"
 #include "core/posix/lock.hpp"
 #include "db/sqlite_store.hpp"
 #include "location.hpp"
-#include "print.hpp"
+#include "operate.hpp"
 #include "progress.hpp"
 #include "text.hpp"
 
@@ -36,15 +35,30 @@ std::string opening_line(const Location& location, const Campaign& campaign,
   return fmt::format("{} already has {} trials; a larger --trials goes on", database, done);
 }
 
-void show_best(const Subject& subject, bool json) {
-  Json best;
-  try {
-    best = operation_named("best")(subject, {});
-  } catch (const std::runtime_error& none) {
-    return complain(none.what());
+/// The lock, the socket and the log are all gone when this returns.
+Exit run_campaign(const Arguments& arguments, const Location& location, const Setup& setup) {
+  const Campaign& campaign = setup.campaign();
+  const auto lock = take_lock(location);
+  EventLoop loop;
+  const auto socket = arguments.value("socket");
+  Server server(loop, socket ? std::filesystem::path(*socket) : default_socket(location.database));
+  const auto store = open_store(location.database, Access::write);
+  Ledger ledger(*store);
+  const auto edits =
+      location.naming_file([&] { return check_resume(setup, *store, ledger.history()); });
+
+  Progress progress(campaign, ledger.history());
+  progress.note(opening_line(location, campaign, ledger.history()));
+  for (const Difference& edit : edits) {
+    progress.note(
+        fmt::format("{} was {:.100}, and is now {:.100}", edit.path(), edit.before, edit.after));
   }
-  if (!json) say("\n");
-  show(json ? dump_json(best) + '\n' : result_text("best", best));
+  const Ending ending = Engine(setup, ledger, progress, loop, server, location.database).run();
+  progress.note("");
+  if (ending.kind == Ending::Kind::finished) return done;
+  complain(fmt::format("{}\n{} of {} trials are stored; the same command resumes the campaign.",
+                       ending.message, count_done(ledger.history()), campaign.trials));
+  return ending.kind == Ending::Kind::stopped ? stopped : failed;
 }
 
 }  // namespace
@@ -52,38 +66,14 @@ void show_best(const Subject& subject, bool json) {
 Exit run_command(const Arguments& arguments) {
   const Location location(arguments);
   const auto setup = location.setup(arguments);
-  const Campaign& campaign = setup->campaign();
   if (!location.stored) location.naming_file([&] { setup->check_first_trial(); });
-
-  auto lock = take_lock(location);
-  EventLoop loop;
-  auto server = std::make_unique<Server>(
-      loop, arguments.has("socket") ? std::filesystem::path(*arguments.value("socket"))
-                                    : default_socket(location.database));
-  const auto store = open_store(location.database, Access::write);
-  Ledger ledger(*store);
-  const auto edits =
-      location.naming_file([&] { return check_resume(*setup, *store, ledger.history()); });
-
-  Ending ending{};
-  {
-    Progress progress(campaign, ledger.history());
-    progress.note(opening_line(location, campaign, ledger.history()));
-    for (const Difference& edit : edits) {
-      progress.note(
-          fmt::format("{} was {:.100}, and is now {:.100}", edit.path(), edit.before, edit.after));
-    }
-    ending = Engine(*setup, ledger, progress, loop, *server, location.database).run();
+  const Exit exit = run_campaign(arguments, location, *setup);
+  try {
+    if (exit == done) show_operation("best", Json::object(), location, arguments.has("json"));
+  } catch (const std::runtime_error& none) {
+    complain(none.what());
   }
-  server.reset();
-  loop.release_signals();
-  if (ending.kind != Ending::Kind::finished) {
-    complain(fmt::format("{}\n{} of {} trials are stored; the same command resumes the campaign.",
-                         ending.message, count_done(ledger.history()), campaign.trials));
-    return ending.kind == Ending::Kind::stopped ? stopped : failed;
-  }
-  show_best({campaign, ledger, false}, arguments.has("json"));
-  return done;
+  return exit;
 }
 
 }  // namespace gaintune

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "core/engine/store.hpp"
+#include "core/posix/descriptor.hpp"
 #include "core/posix/process.hpp"
 #include "db/schema.hpp"
 #include "gaintune/value.hpp"
@@ -42,16 +43,16 @@ void check_format(Database& database) {
 
 /// Made aside and moved into place, so that there is never half a database.
 void create(const fs::path& file) {
-  const fs::path draft = fs::weakly_canonical(file) += ".new";
+  const fs::path draft = real_path(file) += ".new";
   // Journals that outlived a deleted database would be replayed into the new one.
   for (const char* suffix : {".new", "-wal", "-shm", "-journal"})
-    fs::remove(fs::weakly_canonical(file) += suffix);
+    fs::remove(real_path(file) += suffix);
   {
     Database database(uri_of(draft), SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, file);
     database.script("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = FULL");
     migrate(database, migrations());
   }
-  fs::rename(draft, fs::weakly_canonical(file));
+  fs::rename(draft, real_path(file));
 }
 
 /// The log needs shared memory, which a network file system cannot give.

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <bit>
+#include <cerrno>
 #include <cmath>
 #include <cstring>
 
@@ -35,7 +36,10 @@ void Query::bind(int place, const std::vector<double>& values) {
                                       values.size() * sizeof(double), SQLITE_TRANSIENT));
 }
 
-bool Query::next() { return database_.check(sqlite3_step(statement_)) == SQLITE_ROW; }
+bool Query::next() {
+  errno = 0;
+  return database_.check(sqlite3_step(statement_)) == SQLITE_ROW;
+}
 
 bool Query::is_null(int column) const {
   return sqlite3_column_type(statement_, column) == SQLITE_NULL;
@@ -74,7 +78,8 @@ int Database::check(int code) const {
   if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return code;
   if (code == SQLITE_BUSY) throw StoreBusy(name_ + " is locked by another program");
   std::string why = code == SQLITE_FULL ? "the disk is full" : sqlite3_errmsg(handle());
-  const int cause = sqlite3_system_errno(handle());
+  // SQLite does not keep the cause of a failed commit, but leaves it in errno.
+  const int cause = sqlite3_system_errno(handle()) != 0 ? sqlite3_system_errno(handle()) : errno;
   if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && cause != 0) {
     why += fmt::format(" ({})", std::strerror(cause));
   }

@@ -26,8 +26,7 @@ Values& values_of_kind(Trial& trial, const std::string& kind) {
 class SqliteStore : public Store {
  public:
   SqliteStore(const std::filesystem::path& file, Access access)
-      : file_(std::filesystem::weakly_canonical(std::filesystem::absolute(file))),
-        database_(open_database(file, access)) {}
+      : file_(real_path(file)), database_(open_database(file, access)) {}
   SqliteStore(const SqliteStore&) = delete;
   SqliteStore& operator=(const SqliteStore&) = delete;
 
@@ -46,8 +45,7 @@ class SqliteStore : public Store {
     auto row = database_.query("SELECT source, campaign, folder FROM revisions WHERE revision = ?",
                                number);
     if (!row.next()) throw damage(fmt::format("revision {}", number));
-    return {row.text(0), row.text(1),
-            std::filesystem::weakly_canonical(file_.parent_path() / row.text(2))};
+    return {row.text(0), row.text(1), real_path(file_.parent_path() / row.text(2))};
   }
 
   History history() override { return read_trials(1, std::numeric_limits<int64_t>::max()); }

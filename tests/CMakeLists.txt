@@ -1,0 +1,36 @@
+find_package(doctest REQUIRED)
+
+add_library(unit_main OBJECT main.cpp)
+target_link_libraries(unit_main PUBLIC doctest::doctest)
+
+add_executable(unit
+  core/episode_test.cpp core/expression_test.cpp core/lqr_test.cpp core/model_test.cpp
+  core/numerics_test.cpp core/search_test.cpp db/store_test.cpp plugins/entropy_test.cpp)
+target_include_directories(unit PRIVATE .)
+target_link_libraries(unit PRIVATE unit_main db acquisitions SQLite::SQLite3 fmt::fmt)
+# The tests themselves need little speed, and build sooner so.
+target_compile_options(unit PRIVATE -O1)
+
+# Plugins that misbehave. They are plain C, which also proves that the interface is.
+set(FAULTY ${CMAKE_CURRENT_BINARY_DIR}/plugins)
+gaintune_plugin(faulty_plant SOURCES tools/faulty_plant.c INTO ${FAULTY})
+gaintune_plugin(faulty_rule SOURCES tools/faulty_rule.c INTO ${FAULTY})
+foreach(name future hollow unbound)
+  gaintune_plugin(${name} SOURCES tools/unusable.c INTO ${FAULTY})
+  string(TOUPPER ${name} FAULT)
+  target_compile_definitions(plugin_${name} PRIVATE ${FAULT})
+endforeach()
+
+# Never built here; it has a target so that it is linted.
+gaintune_plugin(oven SOURCES ../examples/plugin/oven.cpp INTO ${FAULTY})
+
+add_library(faults MODULE tools/faults.c)
+target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
+
+add_custom_target(tests DEPENDS unit faults plugin_faulty_plant plugin_faulty_rule plugin_future
+                  plugin_hollow plugin_unbound)
+
+add_executable(bench_suggestion bench/suggestion.cpp)
+target_include_directories(bench_suggestion PRIVATE .)
+target_link_libraries(bench_suggestion PRIVATE search posix fmt::fmt)
+add_custom_target(bench DEPENDS bench_suggestion)

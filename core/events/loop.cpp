@@ -59,7 +59,6 @@ void EventLoop::sleep(double seconds) {
 
 int EventLoop::signal() const { return state_->first_signal; }
 int EventLoop::signal_count() const { return state_->signal_count; }
-void EventLoop::release_signals() { state_->signals.clear(); }
 asio::io_context& EventLoop::context() { return state_->context; }
 
 }  // namespace gaintune

@@ -25,8 +25,6 @@ class EventLoop {
   /// The first signal that came, or 0.
   int signal() const;
   int signal_count() const;
-  /// From now on those signals end the program, as they usually do.
-  void release_signals();
 
   boost::asio::io_context& context();
 

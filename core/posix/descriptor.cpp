@@ -28,6 +28,10 @@ DescriptorPair make_socket_pair() {
   return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
+std::filesystem::path real_path(const std::filesystem::path& path) {
+  return weakly_canonical(absolute(path));
+}
+
 void throw_errno(const std::string& what) {
   throw std::system_error(errno, std::generic_category(), what);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <utility>
 
@@ -28,6 +29,9 @@ using DescriptorPair = std::pair<Descriptor, Descriptor>;
 /// The reading end, then the writing end. Like all of ours, they close on exec.
 DescriptorPair make_pipe();
 DescriptorPair make_socket_pair();
+
+/// Absolute and free of links, whether or not the file exists.
+std::filesystem::path real_path(const std::filesystem::path& path);
 
 /// Throws std::system_error for errno.
 [[noreturn]] void throw_errno(const std::string& what);

@@ -13,7 +13,7 @@ constexpr off_t campaign_byte = 0;
 constexpr off_t rig_byte = 1;
 
 std::filesystem::path lock_path(const std::filesystem::path& database) {
-  return std::filesystem::weakly_canonical(database) += ".lock";
+  return real_path(database) += ".lock";
 }
 
 struct flock lock_on(off_t byte) {

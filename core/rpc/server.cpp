@@ -135,8 +135,7 @@ std::filesystem::path default_socket(const std::filesystem::path& database) {
     throw InputError(fmt::format(
         "{} is not a folder of yours alone; remove it, or give --socket PATH", folder.string()));
   }
-  return folder /
-         fmt::format("{:016x}.sock", hash_value(std::filesystem::weakly_canonical(database)));
+  return folder / fmt::format("{:016x}.sock", hash_value(real_path(database)));
 }
 
 }  // namespace gaintune

@@ -1,0 +1,10 @@
+import pytest
+
+from harness import Lab
+
+
+@pytest.fixture
+def lab(tmp_path):
+    made = Lab(tmp_path)
+    yield made
+    made.close()
