@@ -33,7 +33,7 @@ struct CommandLine {
 
 struct Arguments {
   /// Throws InputError.
-  Arguments(const CommandLine& command, const Names& words);
+  Arguments(const CommandLine& line, const Names& words);
 
   bool has(const std::string& option) const { return options.contains(option); }
   std::optional<std::string> value(const std::string& option) const;

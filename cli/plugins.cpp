@@ -23,7 +23,7 @@ Json describe_plugin(const std::filesystem::path& file) {
     const bool required = setting.fallback == nullptr;
     self_contained &= !required;
     json["settings"].push_back({{"name", setting.name},
-                                {"type", type_name(setting.type)},
+                                {"type", type_name(setting.types)},
                                 {"required", required},
                                 {"default", required ? Json() : parse_json(setting.fallback)},
                                 {"help", setting.help}});

@@ -86,7 +86,7 @@ int Database::check(int code) const {
   throw StoreError(fmt::format("{}: {}", name_, why));
 }
 
-void Database::script(const std::string& sql) {
+void Database::script(const std::string& sql) const {
   check(sqlite3_exec(handle(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 

@@ -62,7 +62,7 @@ class Database {
   int check(int code) const;
 
   /// Runs any number of statements.
-  void script(const std::string& sql);
+  void script(const std::string& sql) const;
 
   /// Statements are prepared once, and kept.
   template <class... Arguments>

@@ -99,8 +99,8 @@ class SqliteStore : public Store {
           "mid_episode = ?7, seconds = iif(run = ?8, ?9, NULL), finished = iif(run = ?8, " +
               time_now + ", NULL) WHERE attempt = ?10 AND status = 'running'",
           name_of(outcome.status), unless_empty(outcome.reason), outcome.cost,
-          int64_t{outcome.feasible}, outcome.samples, name_of(outcome.stop),
-          int64_t{outcome.mid_episode}, run_, now() - mark_, attempt);
+          static_cast<int64_t>(outcome.feasible), outcome.samples, name_of(outcome.stop),
+          static_cast<int64_t>(outcome.mid_episode), run_, now() - mark_, attempt);
       if (changed != 1) throw damage(fmt::format("a running attempt {}", attempt));
       add_values(attempt, "applied", outcome.applied);
       add_values(attempt, "metric", outcome.metrics);

@@ -25,6 +25,7 @@ endforeach()
 gaintune_plugin(oven SOURCES ../examples/plugin/oven.cpp INTO ${FAULTY})
 
 add_library(faults MODULE tools/faults.c)
+target_compile_definitions(faults PRIVATE _GNU_SOURCE)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 
 add_custom_target(tests DEPENDS unit faults plugin_faulty_plant plugin_faulty_rule plugin_future

@@ -16,7 +16,10 @@ Library load(const Catalogue& catalogue, const PluginChoice& choice) {
 }
 
 Instance::Instance(Library library, const PluginChoice& choice, const std::filesystem::path& folder,
-                   size_t dimensions, double dt)
+                   size_t dimensions)
+    : Instance(std::move(library), choice, {0, folder.c_str(), dimensions, 0, 0, {}, {}, 0}) {}
+
+Instance::Instance(Library library, const PluginChoice& choice, gt_context context)
     : library_(std::move(library)), self_(nullptr, library_.plugin().destroy) {
   const gt_plugin& plugin = library_.plugin();
   const std::span declared(plugin.settings, plugin.setting_count);
@@ -31,7 +34,7 @@ Instance::Instance(Library library, const PluginChoice& choice, const std::files
   std::vector<gt_value> members;
   for (const gt_setting& setting : declared) {
     if (setting.fallback == nullptr || block.find(setting.name)) {
-      block[setting.name].expect(setting.type);
+      block[setting.name].expect(setting.types);
       members.push_back(block[setting.name].raw());
     } else {
       defaults.emplace_back(parse_json(setting.fallback), choice.path + "." + setting.name);
@@ -42,7 +45,7 @@ Instance::Instance(Library library, const PluginChoice& choice, const std::files
   settings.items = members.data();
   settings.count = members.size();
 
-  const gt_context context{sizeof(gt_context), folder.c_str(), dimensions, dt};
+  context.size = sizeof context;
   gt_error error{};
   self_.reset(plugin.create(&settings, &context, &error));
   if (!self_) {

@@ -17,7 +17,8 @@ class Instance {
  public:
   /// Checks the settings against those declared and fills in the defaults. Throws InputError.
   Instance(Library library, const PluginChoice& choice, const std::filesystem::path& folder,
-           size_t dimensions = 0, double dt = 0);
+           size_t dimensions = 0);
+  Instance(Library library, const PluginChoice& choice, gt_context context);
 
   const Library& library() const { return library_; }
   void* self() const { return self_.get(); }

@@ -18,10 +18,11 @@ class Descriptor {
   ~Descriptor();
 
   int get() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
   explicit operator bool() const { return number_ >= 0; }
 
  private:
-  int number_;
+  int number_ = -1;
 };
 
 using DescriptorPair = std::pair<Descriptor, Descriptor>;

@@ -74,7 +74,7 @@ double number_of(const Reply& value, std::string_view name) {
   return value.get<double>();
 }
 
-bool pass_signals(const Reply& block, const Names& names, const gt_sink& sink) {
+bool pass_signals(const Reply& block, const Names& names, const gt_sink& sink, size_t& total) {
   if (names.empty() || block.empty()) return true;
   std::optional<size_t> count;
   const auto append = [&](const std::string& name, std::vector<double>& values) {
@@ -92,6 +92,7 @@ bool pass_signals(const Reply& block, const Names& names, const gt_sink& sink) {
   std::vector<double> t;
   for (const auto& name : names) append(name, values);
   if (block.contains("t")) append("t", t);
+  total += *count;
   return sink.samples(sink.host, t.empty() ? nullptr : t.data(), values.data(), *count) == 0;
 }
 
@@ -137,8 +138,9 @@ void ReplyReader::read(std::string_view line) {
   if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
   const Reply reply = parse_reply(line, sink_);
   ended_ = reply.contains("status");
-  if (reply.contains("signals") && !refused_)
-    refused_ = !pass_signals(reply["signals"], signals_, sink_);
+  if (reply.contains("signals") && !refused_) {
+ refused_ = !pass_signals(reply["signals"], signals_, sink_, samples_);
+}
   if (ended_) pass_result(reply, sink_);
 }
 

@@ -24,11 +24,13 @@ class ReplyReader {
   bool ended() const { return ended_; }
   /// The host wants the episode stopped.
   bool refused() const { return refused_; }
+  size_t samples() const { return samples_; }
 
  private:
   const Names& signals_;
   const gt_sink& sink_;
   bool ended_ = false, refused_ = false;
+  size_t samples_ = 0;
 };
 
 }  // namespace gaintune

@@ -32,6 +32,7 @@ class ProcessDriver {
               "seconds allowed for an episode; by default 60 more than twice its duration, or "
               "3600 if it has none",
               true},
+             {"stale", GT_NUMBER, "2", "seconds that a physical rig with limits may send no samples; 10 more before its first", true},
              {"stop_timeout", GT_NUMBER, "2",
               "seconds allowed to answer a stop, and again to exit, before it is killed", true}}};
   }
@@ -40,7 +41,8 @@ class ProcessDriver {
       : settings_(find_program(settings["command"], context.folder)),
         signals_(without_time(settings["signals"].texts())),
         physical_(settings["physical"].boolean()),
-        stop_timeout_(settings["stop_timeout"].positive()) {
+        stale_(settings["stale"].positive()),
+stop_timeout_(settings["stop_timeout"].positive()) {
     if (const auto timeout = settings.find("timeout")) timeout_ = timeout->positive();
   }
 
@@ -49,7 +51,7 @@ class ProcessDriver {
   ~ProcessDriver() { end_program(false); }
 
   const sdk::NameList& signals() const { return signals_; }
-  bool physical() const { return physical_; }
+  int traits() const { return physical_ ? GT_PHYSICAL : 0; }
 
   void connect(const gt_sink* sink) {
     sink_ = sink;
@@ -62,6 +64,8 @@ class ProcessDriver {
     const auto duration = Value(*episode->episode).find("duration");
     allowed_ = timeout_.value_or(duration ? 2 * duration->number() + 60 : 3600);
     deadline_ = now() + allowed_;
+    sample_due_.reset();
+    if (physical_ && episode->limited != 0) sample_due_ = now() + stale_ + 10;
     reader_.emplace(signals_.names(), *sink_);
     trusted_ = true;
     program_->channel().send(request_line(*episode));
@@ -69,10 +73,16 @@ class ProcessDriver {
 
   void poll(double seconds) {
     trusted_ = false;  // until this returns without a throw
+    const size_t before = reader_->samples();
     const bool heard = read_line(seconds);
+    if (sample_due_ && reader_->samples() > before) sample_due_ = now() + stale_;
     if (!reader_->ended() && !reader_->refused()) {
       if (!heard && gone())
         throw std::runtime_error("the rig's program " + fate() + " in mid-episode");
+      if (sample_due_ && now() > *sample_due_) {
+        throw std::runtime_error(fmt::format(
+            R"(the limits were blind: the rig's program sent no samples for longer than "stale", {} s)", stale_));
+      }
       if (now() > deadline_) {
         throw std::runtime_error(fmt::format(
             R"(the rig's program gave no result within its "timeout" of {} s)", allowed_));
@@ -144,13 +154,14 @@ class ProcessDriver {
   ProgramSettings settings_;
   sdk::NameList signals_;
   bool physical_;
-  double stop_timeout_;
+  double stale_, stop_timeout_;
   std::optional<double> timeout_;
 
   const gt_sink* sink_ = nullptr;
   std::optional<RigProgram> program_;
   std::optional<ReplyReader> reader_;  ///< While an episode runs.
   double allowed_ = 0, deadline_ = 0;
+  std::optional<double> sample_due_;
   bool trusted_ = true;
 };
 

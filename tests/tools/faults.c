@@ -5,7 +5,6 @@
  *   full   from then on, each write that would make a file longer fails with ENOSPC
  *
  * It then creates the file FAULT_MARK. The engine's children are left alone. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -15,7 +15,7 @@ namespace gaintune::sdk {
 
 struct Setting {
   const char* name;
-  gt_type type;
+  int types;  ///< A gt_type, or the sum of several.
   const char* fallback;  ///< The default as JSON, `optional` or `required`.
   const char* help;
   bool connection = false;  ///< It may change between the runs of a campaign.
@@ -87,7 +87,7 @@ const gt_plugin* describe(gt_kind kind, const void* functions) {
     std::vector<gt_setting> result;
     result.reserve(about.settings.size());
     for (const Setting& s : about.settings) {
-      result.push_back({s.name, s.type, s.fallback, s.help, s.connection ? 1 : 0});
+      result.push_back({s.name, s.types, s.fallback, s.help, s.connection ? 1 : 0});
     }
     return result;
   }();

@@ -58,7 +58,7 @@ typedef struct gt_value {
 
 typedef struct gt_setting {
   const char* name;
-  gt_type type;
+  int types; /* The gt_type that it must have, or the sum of several. */
   const char* fallback; /* The default, as JSON; "null" if optional; NULL if required. */
   const char* help;
   int connection; /* Nonzero if it only says how to reach the rig, and may change between runs. */
@@ -69,6 +69,11 @@ typedef struct gt_context {
   const char* folder; /* The campaign's, where relative paths start. */
   size_t dimensions;  /* Of the points that a kernel or an acquisition will be given. */
   double dt;          /* The rig's sample time in seconds, or 0 if none is given. */
+  /* For a driver: */
+  double duration;    /* Of an episode, or 0 if none is given. */
+  gt_names gains;     /* The parameters, then the LQR gains. */
+  gt_names variables; /* What the host works out at each sample; see gt_episode. */
+  int host_law;       /* The law runs on the host, which needs a sample every dt. */
 } gt_context;
 
 /* ---- Kernels ---- */
@@ -168,8 +173,15 @@ typedef struct gt_named {
   int integer;
 } gt_named;
 
+typedef enum gt_mode {
+  GT_RUN,  /* Enable the rig, for the episode's duration. */
+  GT_HOLD, /* Enable the rig, with no end. */
+  GT_WATCH /* Only pass on its signals, with no end. */
+} gt_mode;
+
 typedef struct gt_episode {
   size_t size;
+  gt_mode mode;
   int64_t trial, attempt;
   uint64_t seed; /* For a simulated rig: the same for each attempt at a trial. Below 2^31. */
   const gt_named* parameters;
@@ -177,39 +189,54 @@ typedef struct gt_episode {
   const gt_named* gains; /* From the LQR design. */
   size_t gain_count;
   const gt_value* episode; /* The campaign's block of that name. */
+  int limited;             /* The signals guard the rig, so their silence is a fault. */
+  /* The references and, if the law runs on the host, its outputs. The host brings them up to date
+   * at each sample. Good until the instance is destroyed. */
+  const double* variables;
 } gt_episode;
 
-typedef enum gt_ending { GT_COMPLETED, GT_UNSTABLE, GT_ERROR } gt_ending;
+typedef enum gt_ending { GT_COMPLETED, GT_UNSTABLE, GT_ERROR, GT_REBOOTED } gt_ending;
 typedef enum gt_stop { GT_STOP_SENT, GT_STOP_CONFIRMED } gt_stop;
 
-/* Where a driver reports. Call it only from within a call that the host made. */
+/* Where a driver reports. Call it only from within a call that the host made. A result other than
+ * 0 means that the host wants to stop the rig: return at once, from any call but `stop`. */
 typedef struct gt_sink {
   size_t size;
   void* host;
   /* `values` has a row per sample and a column per signal. `t` is in seconds from the start, or
-   * NULL. Nonzero means that the episode must end: return from `poll` at once. */
+   * NULL. Samples that come before `start` has returned are held to the limits, and not kept. */
   int (*samples)(void* host, const double* t, const double* values, size_t count);
   void (*cost)(void* host, double value);
   void (*metric)(void* host, const char* name, double value);
   void (*applied)(void* host, const char* name, double value);
   void (*end)(void* host, gt_ending ending, const char* reason);
   /* A call that goes on for more than half a second must call this, or it is taken for hung. */
-  void (*alive)(void* host);
+  int (*alive)(void* host);
 } gt_sink;
 
-/* A real rig. After `connect` the host calls `stop`. Each episode is `start`, `poll` until the
- * sink's `end` or a reason to halt, and `stop`, which also follows any failure. */
+enum {
+  GT_PHYSICAL = 1, /* It moves real hardware. */
+  GT_LIVE = 2      /* It knows every gt_mode and the host's law, and is polled between episodes. */
+};
+
+/* A real rig. After `connect` the host calls `stop`. Each episode is `set`, `start`, `poll` until
+ * the sink's `end` or a reason to halt, and `stop`, which also follows any failure. A rig that is
+ * held between episodes goes from one to the next with no `stop`. */
 typedef struct gt_driver {
   size_t size;
   gt_names (*signals)(void* self); /* Without t. */
-  int (*physical)(void* self);
+  int (*traits)(void* self);       /* GT_PHYSICAL and GT_LIVE, summed. */
   /* Opens and locks the device. `sink` is good until the instance is destroyed. */
   gt_result (*connect)(void* self, const gt_sink* sink, gt_error* error);
   gt_result (*start)(void* self, const gt_episode* episode, gt_error* error);
   /* Passes what has arrived to the sink, waiting for it no longer than `seconds`. */
   gt_result (*poll)(void* self, double seconds, gt_error* error);
-  /* Makes the rig safe, in whatever state it is. */
+  /* Makes the rig safe, in whatever state it is. Fails if the stop could not be sent. */
   gt_result (*stop)(void* self, gt_stop* stop, gt_error* error);
+  /* Writes the gains, and enables nothing. NULL if they go with `start`. */
+  gt_result (*set)(void* self, const gt_episode* episode, gt_error* error);
+  /* Passes the gains that the device holds to the sink's `applied`. May be NULL. */
+  gt_result (*read)(void* self, gt_error* error);
 } gt_driver;
 
 /* ---- The entry point ---- */

@@ -63,15 +63,14 @@ inline std::string suggestion(const std::string& word, const Names& known) {
   return "; the nearest is \"" + nearest + "\", of: " + listed(known);
 }
 
-inline const char* type_name(gt_type type) {
-  switch (type) {
-    case GT_BOOLEAN: return "true or false";
-    case GT_NUMBER: return "a number";
-    case GT_TEXT: return "text";
-    case GT_LIST: return "a list";
-    case GT_OBJECT: return "an object";
-    default: return "null";
+/// Of a gt_type, or the sum of several.
+inline std::string type_name(int types) {
+  std::string text;
+  for (const auto& [type, name] : {std::pair{GT_BOOLEAN, "true or false"}, {GT_NUMBER, "a number"}, {GT_TEXT, "text"},
+                                   {GT_LIST, "a list"}, {GT_OBJECT, "an object"}}) {
+    if ((types & type) != 0) text += (text.empty() ? "" : " or ") + std::string(name);
   }
+  return text.empty() ? "null" : text;
 }
 
 /// A view of a gt_value. Readers throw InputError.
@@ -88,8 +87,8 @@ class Value {
     throw InputError(path().empty() ? why : path() + ": " + why);
   }
 
-  void expect(gt_type type) const {
-    if (!is(type)) refuse(type_name(type));
+  void expect(int types) const {
+    if ((value_->type & types) == 0) refuse(type_name(types));
   }
 
   bool boolean() const {
