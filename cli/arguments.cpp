@@ -58,7 +58,7 @@ Arguments::Arguments(const CommandLine& line, const Names& words) : command(line
       throw misuse(fmt::format("--{} is given twice", option.name));
     }
   }
-  if (operands.size() > line.operands.size()) {
+  if (operands.size() > line.operands.size() && !line.operands.back().ends_with("...]")) {
     throw misuse(fmt::format("\"{}\" is one word too many", operands[line.operands.size()]));
   }
   if (operands.size() < line.operands.size() && !line.operands[operands.size()].starts_with('[')) {

@@ -22,7 +22,7 @@ struct Arguments;
 
 struct CommandLine {
   const char* name;
-  Names operands;  ///< One in brackets may be left out.
+  Names operands;  ///< One in brackets may be left out; with dots, it may repeat.
   const char* summary;
   std::vector<Option> options;
   Exit (*perform)(const Arguments&);

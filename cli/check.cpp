@@ -27,10 +27,13 @@ Rows summary(const Setup& setup, const History& history) {
                              step < 1 ? fmt::format("in steps of up to {} of each range", step)
                                       : "over the whole ranges")},
       {"trials", fmt::format("{} of {} done", count_done(history), campaign.trials)}};
+  if (setup.shape().physical && campaign.limits.empty()) {
+    rows.push_back({"beware", R"(with no "limits", nothing stops an unstable trial before its end)"});
+  }
   if (campaign.has_start() && history.empty()) {
-    rows.push_back({"start", values_text(campaign.start())});
+    rows.push_back({"start", values_text(campaign.start(), false)});
     if (campaign.controller.lqr)
-      rows.push_back({"its gains", values_text(setup.gains_for(campaign.start()))});
+      rows.push_back({"its gains", values_text(setup.gains_for(campaign.start()), false)});
   }
   return rows;
 }
@@ -40,12 +43,15 @@ Rows summary(const Setup& setup, const History& history) {
 Exit check_command(const Arguments& arguments) {
   const Location location(arguments);
   const auto setup = location.setup(arguments);
-  const auto store = open_store(location.database, Access::read);
-  const History history = store->history();
-  location.naming_file([&] { return check_resume(*setup, *store, history); });
+  const History history = location.naming_file([&] {
+    const auto store = open_store(location.database, Access::read);
+    History stored = store->history();
+    check_resume(*setup, *store, stored);
+    return stored;
+  });
   show(fmt::format("{} is ready to run.\n{}", printable(location.file),
                    aligned(summary(*setup, history), "  ")));
-  return done;
+  return arguments.has("rig") && !setup->campaign().simulated() ? check_rig(location, *setup) : done;
 }
 
 }  // namespace gaintune

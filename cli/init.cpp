@@ -36,14 +36,14 @@ void add_folder(Copies& copies, const fs::path& from, const fs::path& to) {
 
 Copies files_of(const std::string& example, const fs::path& share) {
   Copies copies;
-  if (example == "plugin") {
-    add_folder(copies, share / "examples/plugin", "plugin");
-    add_folder(copies, share / "sdk", "plugin/sdk");
-    return copies;
-  }
-  for (const char* ending : {".json", ".py"}) {
-    const fs::path file = share / "examples" / (example + ending);
-    if (exists(file)) copies[file] = file.filename();
+  if (example == "plugin") add_folder(copies, share / "sdk", "plugin/sdk");
+  for (const fs::path& file : fs::directory_iterator(share / "examples")) {
+    if (file.stem() != example) continue;
+    if (is_directory(file)) {
+      add_folder(copies, file, example);
+    } else {
+      copies[file] = file.filename();
+    }
   }
   return copies;
 }
@@ -84,7 +84,7 @@ Exit init_command(const Arguments& arguments) {
            ? "Wrote plugin/. Next:\n  cmake -S plugin -B plugin/build && cmake --build "
              "plugin/build\n"
              "  gaintune run plugin/oven.json\n"
-           : fmt::format("Wrote {}. Next:\n  gaintune run {}.json\n", listed(written), example));
+           : fmt::format("Wrote {}. Next:\n  gaintune check {}.json\n", listed(written), example));
   return done;
 }
 

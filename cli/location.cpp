@@ -55,7 +55,11 @@ std::unique_ptr<Setup> Location::setup(const Arguments& arguments) const {
   if (const auto seed = arguments.value("seed")) {
     changes.push_back(fmt::format("seed={}", whole_number(*seed, "--seed")));
   }
-  return naming_file([&] { return std::make_unique<Setup>(with_changes(document(), changes)); });
+  return naming_file([&] {
+    auto setup = std::make_unique<Setup>(with_changes(document(), changes));
+    if (!stored) setup->check_first_trial();
+    return setup;
+  });
 }
 
 }  // namespace gaintune

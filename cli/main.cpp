@@ -23,18 +23,26 @@ std::vector<CommandLine> command_lines() {
   const Option socket{"socket", "PATH", "where to serve the control socket"};
   const Option reason{"reason", "TEXT", "why, for the record"};
   const Option undo{"undo", nullptr, "count the trial again"};
+  const Option rig{"rig", nullptr, "also connect, stop the rig, and show its gains and signals"};
+  const Option force{"force", nullptr, "even if few trials stand behind them"};
+  const Option can{"can", nullptr, "be a CAN node behind an slcan adapter, not a serial device"};
+  const Option speed{"speed", "FACTOR", "run this much faster than real time"};
+  const Option watchdog{"watchdog", "SECONDS", "stop after this long with no keep-alive; 1, or 0 for never"};
   return {
       {"init", {"[EXAMPLE]"}, "Write an example here, or list them", {}, init_command},
       {"check",
        {"FILE"},
        "Check a campaign, and move nothing",
-       {trials, seed, set, db},
-       check_command},
+       {rig, trials, seed, set, db}, check_command},
       {"run",
        {"FILE"},
        "Start a campaign, or resume it",
        {trials, seed, set, db, socket, json},
        run_command},
+      {"resume", {"FILE"}, "Give a waiting campaign the go-ahead", {db, json}, operation_command},
+      {"try", {"FILE", "[NAME=VALUE...]"}, "Run one trial of chosen values", {seed, set, db, json}, try_command},
+      {"apply", {"FILE"}, "Write the best gains to the rig", {force, seed, set, db, json}, apply_command},
+      {"emulate", {"FILE"}, "Serve a campaign's plant as a device", {can, speed, watchdog, set}, emulate_command},
       {"status", {"FILE"}, "Show how far a campaign has come", {db, json}, operation_command},
       {"best", {"FILE"}, "Show the gains to use", {db, json}, operation_command},
       {"trials", {"FILE"}, "List the trials", {db, json}, operation_command},

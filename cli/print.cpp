@@ -27,6 +27,7 @@ std::string remarks(const Json& trial) {
     const std::string reason = trial["exclusion"];
     parts.push_back(reason.empty() ? "excluded" : "excluded: " + reason);
   }
+  if (trial["origin"] == "manual") parts.emplace_back("chosen by hand");
   if (trial["origin"] == "start") parts.emplace_back("the start");
   for (const char* key : {"reason", "note"}) {
     if (trial.contains(key)) parts.push_back(trial[key]);
@@ -49,6 +50,7 @@ std::string status_text(const Json& status) {
   std::string state = status["state"];
   if (state == "new") state = "not started";
   if (state == "interrupted") state += "; `gaintune run` resumes it";
+  if (state == "waiting") state += " for `gaintune resume`: " + cell(status["waiting_for"]);
   if (status.contains("message")) state += ": " + cell(status["message"]);
   std::string counts = fmt::format("{} of {}", cell(status["trials"]), cell(status["budget"]));
   for (const char* key : {"unstable", "excluded"}) {
@@ -60,6 +62,7 @@ std::string status_text(const Json& status) {
   }
   if (!status["latest"].is_null()) rows.push_back({"latest", one_trial(status["latest"])});
   if (!status["lowest"].is_null()) rows.push_back({"lowest cost", one_trial(status["lowest"])});
+  if (status.contains("rig")) rows.push_back({"rig", status["rig"]});
   if (status.contains("socket")) rows.push_back({"socket", status["socket"]});
   return aligned(rows);
 }
@@ -113,7 +116,12 @@ std::string best_text(const Json& best) {
   });
   for (const char* group : {"parameters", "gains", "metrics"}) {
     for (const auto& item : best[group].items()) {
-      add(item.key(), [&](const Json& side) { return member_cell(side[group], item.key()); });
+      add(item.key(), [&](const Json& side) {
+        const std::string asked = member_cell(side[group], item.key());
+        const Json applied = side.value("applied", Json::object()).value(item.key(), Json());
+        const bool same = !applied.is_number() || cell(applied, 4) == cell(side[group].value(item.key(), Json()), 4);
+        return same ? asked : fmt::format("{} (applied as {})", asked, cell(applied));
+      });
     }
   }
   add("cost", [](const Json& side) {
@@ -134,6 +142,7 @@ std::string result_text(const std::string& operation, const Json& result) {
   if (operation == "status") return status_text(result);
   if (operation == "trials") return trials_text(result);
   if (operation == "best") return best_text(result);
+  if (operation == "resume") return result["resumed"] ? "Going ahead.\n" : "The campaign was not waiting.\n";
   return printable(one_trial(result)) + '\n';
 }
 

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 #include <poll.h>
+#include <termios.h>
 #include <unistd.h>
 
-#include "core/engine/operations.hpp"
+#include <array>
+
+#include "core/engine/budget.hpp"
 #include "text.hpp"
 
 namespace gaintune {
@@ -17,24 +20,31 @@ void say_if_heard(const std::string& text) {
   if (poll(&output, 1, 50) > 0) say(text);
 }
 
+/// A job in the background that read its terminal would be suspended.
+bool has_keyboard() { return tcgetpgrp(STDIN_FILENO) == getpgrp(); }
+
 }  // namespace
 
-std::string values_text(const Values& values) {
+std::string values_text(const Values& values, bool padded) {
   std::string text;
   for (const Named& named : values) {
     const std::string value = !named.label.empty() ? printable(named.label)
                               : named.integer      ? fmt::format("{:.0f}", named.value)
                                                    : fmt::format("{:.4g}", named.value);
-    text += fmt::format("{}={:<9} ", named.name, value);
+    text += fmt::format("{}={:<{}} ", named.name, value, padded ? 9 : 1);
   }
   return text;
 }
 
-Progress::Progress(const Campaign& campaign, const History& history)
-    : campaign_(campaign), history_(history), terminal_(isatty(STDERR_FILENO) != 0) {}
+Progress::Progress(const Campaign& campaign, const History& history, std::filesystem::path file)
+    : campaign_(campaign), history_(history), file_(std::move(file)), terminal_(isatty(STDERR_FILENO) != 0) {}
 
 std::string Progress::heading(const Trial& trial) const {
-  const std::string budget = std::to_string(campaign_.trials);
+  if (campaign_.hours || !trial.proposed()) {
+    return fmt::format("trial {}  {}", trial.proposal.trial, values_text(trial.proposal.parameters));
+  }
+  const auto by_hand = std::ranges::count(history_, false, &Trial::proposed);
+  const std::string budget = std::to_string(campaign_.trials + by_hand);
   return fmt::format("trial {:>{}}/{}  {}", trial.proposal.trial, budget.size(), budget,
                      values_text(trial.proposal.parameters));
 }
@@ -61,16 +71,29 @@ void Progress::ended(const Trial& trial) {
       "{}{:<15} best {:<10} {}", heading(trial),
       outcome.cost ? fmt::format("cost {:.5g}", *outcome.cost) : name_of(outcome.status),
       lowest != nullptr ? fmt::format("{:.5g}", *lowest->outcome.cost) : "-",
-      terminal_ ? "" : time_left());
+      terminal_ || !trial.proposed() ? "" : time_left());
   line.resize(line.find_last_not_of(' ') + 1);
   if (!outcome.reason.empty()) line += fmt::format("  ({})", outcome.reason);
   if (!outcome.cost && outcome.stop == Stop::sent) line += "  [stop sent, not confirmed]";
+  if (outcome.stop == Stop::unknown && trial.seconds > 0 && !campaign_.simulated()) line += "  [STOP NOT CONFIRMED]";
   note(line);
 }
 
 void Progress::note(const std::string& text) {
   clear();
   say_if_heard(printable(text) + '\n');
+}
+
+void Progress::waits(const std::string& reason) {
+  if (has_keyboard()) tcflush(STDIN_FILENO, TCIFLUSH);  // an old Enter is no go-ahead
+  note(fmt::format("Waiting for a go-ahead, since {}.", reason));
+  note(fmt::format("See that the rig is safe, then {}run: gaintune resume {}", has_keyboard() ? "press Enter, or " : "", file_.string()));
+}
+
+bool Progress::goes_ahead() {
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  std::array<char, 256> typed{};
+  return has_keyboard() && poll(&input, 1, 0) > 0 && read(STDIN_FILENO, typed.data(), typed.size()) > 0;
 }
 
 void Progress::clear() {

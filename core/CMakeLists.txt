@@ -46,6 +46,7 @@ gaintune_library(rpc core/rpc
   SOURCES client.cpp exchange.cpp server.cpp
   PUBLIC events json PRIVATE Boost::headers fmt::fmt)
 gaintune_library(engine core/engine
-  SOURCES edits.cpp engine.cpp ledger.cpp operations.cpp setup.cpp supervisor.cpp
+  SOURCES budget.cpp edits.cpp engine.cpp gate.cpp ledger.cpp operations.cpp setup.cpp spool.cpp
+          supervisor.cpp
   PUBLIC lqr rpc search worker PRIVATE fmt::fmt)
 target_compile_definitions(engine PUBLIC GAINTUNE_VERSION="${PROJECT_VERSION}")

@@ -106,6 +106,7 @@ Database open_database(const fs::path& file, Access access) {
 
 void begin_logging(Database& database, const fs::path& file) {
   database.script(on_network(file) ? "PRAGMA journal_mode = DELETE" : "PRAGMA journal_mode = WAL");
+  database.script("PRAGMA journal_size_limit = 67108864");
 }
 
 void end_logging(Database& database) noexcept {

@@ -74,6 +74,10 @@ CREATE TABLE exclusions (
   reason TEXT NOT NULL,
   time TEXT NOT NULL
 );
+CREATE TABLE facts (
+  name TEXT PRIMARY KEY,   -- rig, unstopped or waiting
+  text TEXT NOT NULL
+);
 CREATE TABLE trial_columns (
   kind TEXT NOT NULL,      -- parameter or metric
   name TEXT NOT NULL,

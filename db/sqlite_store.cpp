@@ -36,9 +36,9 @@ class SqliteStore : public Store {
 
   std::optional<RunRecord> last_run() override {
     auto row = database_.query(
-        "SELECT revision, socket, ending, message FROM runs ORDER BY run DESC LIMIT 1");
+        "SELECT revision, socket, ending, message, started FROM runs ORDER BY run DESC LIMIT 1");
     if (!row.next()) return std::nullopt;
-    return RunRecord{row.integer(0), row.text(1), row.text(2), row.text(3)};
+    return RunRecord{row.integer(0), row.text(1), row.text(2), row.text(3), row.text(4)};
   }
 
   Document revision(int64_t number) override {
@@ -51,6 +51,19 @@ class SqliteStore : public Store {
   History history() override { return read_trials(1, std::numeric_limits<int64_t>::max()); }
 
   Trial trial(int64_t number) override { return read_trials(number, number).at(0); }
+
+  std::optional<std::string> fact(const std::string& name) override {
+    auto row = database_.query("SELECT text FROM facts WHERE name = ?", name);
+    return row.next() ? std::optional(row.text(0)) : std::nullopt;
+  }
+
+  void set_fact(const std::string& name, const std::optional<std::string>& text) override {
+    if (fact(name) == text) return;
+    write([&] {
+      database_.change("DELETE FROM facts WHERE name = ?", name);
+      if (text) database_.change("INSERT INTO facts VALUES (?, ?)", name, *text);
+    });
+  }
 
   void begin_run(const RunStart& start) override {
     sqlite3_busy_timeout(database_.handle(), 20);  // the engine does its own waiting
@@ -107,10 +120,10 @@ class SqliteStore : public Store {
       int new_columns = 0;
       for (const Named& metric : outcome.metrics) new_columns += add_column("metric", metric.name);
       if (new_columns > 0) rebuild_trials_view(database_);
-      for (int64_t part = 0; part < std::ssize(recording.chunks); ++part) {
-        for (size_t i = 0; i < recording.names.size(); ++i) {
-          database_.change("INSERT INTO signals VALUES (?, ?, ?, ?)", attempt, recording.names[i],
-                           part, recording.chunks[part][i]);
+      for (size_t part = 0; part < recording.parts; ++part) {
+        const Chunk chunk = recording.part(part);
+        for (size_t i = 0; i < chunk.size(); ++i) {
+          database_.change("INSERT INTO signals VALUES (?, ?, ?, ?)", attempt, recording.names[i], static_cast<int64_t>(part), chunk[i]);
         }
       }
     });
@@ -221,6 +234,7 @@ class SqliteStore : public Store {
       Trial& trial = trials.back();
       const bool same_gains = trial.proposal.parameters == next.proposal.parameters;
       next.attempts = trial.attempts + 1;
+      next.seconds += trial.seconds;
       next.mishaps = (same_gains ? trial.mishaps : 0) + (next.outcome.mid_episode ? 1 : 0);
       trial = std::move(next);
     }

@@ -2,7 +2,7 @@ gaintune_plugin(process SOURCES process/messages.cpp process/process.cpp process
                 USES json posix fmt::fmt)
 
 gaintune_library(wire drivers/wire
-  SOURCES dbc_codec.cpp dbc_parse.cpp lines.cpp slcan.cpp
+  SOURCES dbc_codec.cpp dbc_layout.cpp dbc_names.cpp dbc_parse.cpp dbc_scanner.cpp lines.cpp slcan.cpp
   PUBLIC sdk PRIVATE fmt::fmt)
 # Apart, since the kernel's termios header and the C library's cannot meet in one unit.
 gaintune_library(tty drivers/tty

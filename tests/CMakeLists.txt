@@ -5,9 +5,10 @@ target_link_libraries(unit_main PUBLIC doctest::doctest)
 
 add_executable(unit
   core/episode_test.cpp core/expression_test.cpp core/lqr_test.cpp core/model_test.cpp
-  core/numerics_test.cpp core/search_test.cpp db/store_test.cpp plugins/entropy_test.cpp)
+  core/numerics_test.cpp core/search_test.cpp db/store_test.cpp drivers/wire_test.cpp
+  plugins/entropy_test.cpp)
 target_include_directories(unit PRIVATE .)
-target_link_libraries(unit PRIVATE unit_main db acquisitions SQLite::SQLite3 fmt::fmt)
+target_link_libraries(unit PRIVATE unit_main db acquisitions device SQLite::SQLite3 fmt::fmt)
 # The tests themselves need little speed, and build sooner so.
 target_compile_options(unit PRIVATE -O1)
 
@@ -28,7 +29,10 @@ add_library(faults MODULE tools/faults.c)
 target_compile_definitions(faults PRIVATE _GNU_SOURCE)
 target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})
 
-add_custom_target(tests DEPENDS unit faults plugin_faulty_plant plugin_faulty_rule plugin_future
+add_executable(dbc_codec tools/dbc_codec.cpp)
+target_link_libraries(dbc_codec PRIVATE wire fmt::fmt)
+
+add_custom_target(tests DEPENDS unit dbc_codec faults plugin_faulty_plant plugin_faulty_rule plugin_future
                   plugin_hollow plugin_unbound)
 
 add_executable(bench_suggestion bench/suggestion.cpp)

@@ -99,7 +99,54 @@ SearchOptions read_search(Value value) {
   return search;
 }
 
+Safety read_safety(Value value, const Campaign& campaign) {
+  value.allow({"between", "ready", "ready_timeout", "rest", "confirm", "auto_resume", "reconnect"});
+  Safety safety;
+  if (const auto between = value.find("between")) safety.hold = between->one_of({"stop", "hold"}) == "hold";
+  if (safety.hold && !campaign.has_start()) value["between"].fail(R"(holding needs "start" gains)");
+  if (const auto ready = value.find("ready")) safety.ready = read_expression(*ready);
+  if (const auto timeout = value.find("ready_timeout")) safety.ready_timeout = timeout->positive();
+  if (const auto rest = value.find("rest")) safety.rest = rest->non_negative();
+  if (const auto confirm = value.find("confirm")) {
+    safety.confirm = static_cast<Safety::Confirm>(confirm->place_among({"never", "after_unstable", "always"}));
+  }
+  if (const auto automatic = value.find("auto_resume")) safety.auto_resume = automatic->boolean();
+  if (const auto reconnect = value.find("reconnect")) safety.reconnect = reconnect->non_negative();
+  return safety;
+}
+
+void read_budget(Value value, Campaign& campaign) {
+  value.allow({"trials", "hours", "unstable"});
+  if (const auto hours = value.find("hours")) {
+    campaign.hours = hours->positive();
+    campaign.trials = most_trials;
+  }
+  if (const auto trials = value.find("trials")) campaign.trials = trials->integer(1, most_trials);
+  if (const auto unstable = value.find("unstable")) campaign.most_unstable = unstable->integer(1, most_trials);
+}
+
 }  // namespace
+
+Values Campaign::choose(Value given) const {
+  Names names = gain_names();
+  names.resize(parameters.size());
+  given.allow(names);
+  Values values;
+  for (const Parameter& parameter : parameters) {
+    const bool chosen = given.find(parameter.name) || !parameter.start;
+    const double value = chosen ? parameter.value_of(given[parameter.name]) : *parameter.start;
+    parameter.require_allowed(value, parameter.name);
+    values.push_back(parameter.named(value));
+  }
+  return values;
+}
+
+Names Campaign::gain_names() const {
+  Names names;
+  for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+  for (const auto& name : controller.gain_names()) names.push_back(name);
+  return names;
+}
 
 Values Campaign::start() const {
   Values values;
@@ -122,7 +169,7 @@ Campaign read_campaign(Document document) {
   campaign.document = std::move(document);
   const Value root = campaign.tree->root();
   root.allow({"parameters", "rig", "episode", "controller", "metrics", "cost", "constraints",
-              "limits", "search", "budget", "seed", "plugin_path"});
+              "limits", "search", "safety", "budget", "seed", "plugin_path"});
 
   campaign.parameters = read_parameters(root["parameters"]);
   read_rig(root["rig"], campaign);
@@ -142,11 +189,8 @@ Campaign read_campaign(Document document) {
   if (const auto search = root.find("search")) campaign.search = read_search(*search);
 
   campaign.trials = std::max<int64_t>(30, 10 * std::ssize(campaign.parameters));
-  if (const auto budget = root.find("budget")) {
-    budget->allow({"trials"});
-    if (const auto trials = budget->find("trials"))
-      campaign.trials = trials->integer(1, most_trials);
-  }
+  if (const auto budget = root.find("budget")) read_budget(*budget, campaign);
+  if (const auto safety = root.find("safety")) campaign.safety = read_safety(*safety, campaign);
   if (const auto seed = root.find("seed")) campaign.seed = seed->integer(0, (1LL << 53U) - 1);
   if (const auto path = root.find("plugin_path")) {
     for (const auto& folder : path->is(GT_TEXT) ? Names{path->text()} : path->texts()) {

@@ -40,6 +40,17 @@ struct SearchOptions {
   double timeout = 300;
 };
 
+struct Safety {
+  enum class Confirm { never, after_unstable, always };
+  bool hold = false;  ///< Between episodes the rig runs under its start gains.
+  std::optional<Expression> ready;
+  double ready_timeout = 3600;
+  double rest = 0;
+  Confirm confirm = Confirm::never;
+  bool auto_resume = false;
+  double reconnect = 60;
+};
+
 struct Campaign {
   Document document;
   std::shared_ptr<const Tree> tree;  ///< Owns what every Value here points to.
@@ -55,19 +66,26 @@ struct Campaign {
   std::optional<Expression> cost;
   std::vector<Bound> constraints, limits;
   SearchOptions search;
+  Safety safety;
   int64_t trials = 0;
+  std::optional<double> hours;
+  std::optional<int64_t> most_unstable;
   uint64_t seed = 1;
   std::vector<std::filesystem::path> plugin_path;
 
   bool simulated() const { return rig.kind == GT_PLANT; }
   bool has_start() const { return parameters.front().start.has_value(); }
   Values start() const;
+  /// From an object of values by name; those not given are the start's. Throws InputError.
+  Values choose(Value given) const;
+  /// The parameters', then the LQR gains'.
+  Names gain_names() const;
   /// Whether these are values of our parameters, within their ranges.
   bool allows(const Values& values) const;
 };
 
 /// The most numbers that one episode may record, over all of its signals.
-inline constexpr int64_t most_recorded = 100'000'000;
+inline constexpr int64_t most_recorded = 1'000'000'000;
 
 /// Throws InputError.
 Campaign read_campaign(Document document);

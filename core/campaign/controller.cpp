@@ -123,7 +123,7 @@ Names Controller::gain_names() const {
 }
 
 Controller read_controller(Value value, const std::vector<Parameter>& parameters) {
-  value.allow({"law", "outputs", "pid", "lqr"});
+  value.allow({"law", "outputs", "pid", "lqr", "runs_on"});
   Controller controller;
   if (const auto pid = value.find("pid")) expand_pid(*pid, parameters, controller);
   if (const auto law = value.find("law")) {
@@ -133,6 +133,7 @@ Controller read_controller(Value value, const std::vector<Parameter>& parameters
   }
   if (const auto outputs = value.find("outputs")) controller.outputs = outputs->texts();
   if (const auto lqr = value.find("lqr")) controller.lqr = read_lqr(*lqr);
+  if (const auto place = value.find("runs_on")) controller.on_host = place->one_of({"device", "host"}) == "host";
   return controller;
 }
 

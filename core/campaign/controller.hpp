@@ -24,6 +24,7 @@ struct Controller {
   std::vector<Assignment> law;
   Names outputs;
   std::optional<Lqr> lqr;
+  bool on_host = false;  ///< With a driver: the worker runs the law, not the device.
 
   Names gain_names() const;
 };

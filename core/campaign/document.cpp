@@ -34,7 +34,8 @@ void make_change(Json& root, const std::string& change) {
 void compare(const Json& before, const Json& after, Names& keys, std::vector<Difference>& found) {
   const auto opens = [](const Json& json) { return json.is_object() || json.is_null(); };
   // A whole block that comes or goes is opened too, so that its keys are judged one by one.
-  if (!opens(before) || !opens(after)) {
+  // Not so the states of a plant that is linearised, whose order gives the gains their meaning.
+  if (!opens(before) || !opens(after) || keys == Names{"controller", "lqr", "plant", "states"}) {
     const auto show = [](const Json& json) { return json.is_null() ? "nothing" : dump_json(json); };
     if (before != after) found.push_back({keys, show(before), show(after)});
     return;

@@ -23,7 +23,6 @@ void read_choices(Value value, Parameter& parameter) {
     value["choices"].fail(fmt::format("give from 2 to {} choices, not {}", most, items.size()));
   }
   Values& choices = parameter.choices;
-  Names labels;
   for (const Value item : items) {
     Named choice{parameter.name};
     choice.label = words ? item.text() : "";
@@ -34,7 +33,6 @@ void read_choices(Value value, Parameter& parameter) {
         })) {
       item.fail("this choice is given twice");
     }
-    labels.push_back(choice.label);
     choices.push_back(choice);
   }
   std::ranges::sort(choices, {}, &Named::value);
@@ -43,12 +41,7 @@ void read_choices(Value value, Parameter& parameter) {
   parameter.integer = std::ranges::all_of(choices, [](const Named& choice) {
     return choice.value == std::floor(choice.value) && std::abs(choice.value) <= largest_integer;
   });
-  if (const auto start = value.find("start")) {
-    parameter.start =
-        words
-            ? static_cast<double>(std::ranges::find(labels, start->one_of(labels)) - labels.begin())
-            : start->number();
-  }
+  if (const auto start = value.find("start")) parameter.start = parameter.value_of(*start);
 }
 
 void read_range(Value value, Parameter& parameter) {
@@ -104,6 +97,20 @@ bool Parameter::allows(double value) const {
   if (!choices.empty()) return std::ranges::count(choices, value, &Named::value) > 0;
   return value >= min && value <= max &&
          (step == 0 || std::abs(std::remainder(value - min, step)) < 1e-6 * step);
+}
+
+void Parameter::require_allowed(double value, const std::string& path) const {
+  if (allows(value)) return;
+  std::string rule = fmt::format("from {} to {}", min, max);
+  if (step > 0) rule += fmt::format(" in steps of {}", step);
+  throw InputError(fmt::format("{}: must be {}, not {}", path, choices.empty() ? rule : "one of the choices", value));
+}
+
+double Parameter::value_of(Value given) const {
+  if (!words()) return given.number();
+  Names labels;
+  for (const Named& choice : choices) labels.push_back(choice.label);
+  return static_cast<double>(given.place_among(labels));
 }
 
 Named Parameter::named(double value) const {

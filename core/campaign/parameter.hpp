@@ -23,6 +23,10 @@ struct Parameter {
   int64_t levels() const;
   double value_at(int64_t level) const;
   bool allows(double value) const;
+  /// Throws InputError, naming `path`.
+  void require_allowed(double value, const std::string& path) const;
+  /// From a number, or one of its words.
+  double value_of(Value given) const;
   Named named(double value) const;
 };
 

@@ -14,7 +14,7 @@ Reach reach_of(const Difference& difference, const Setup& setup) {
   const auto is = [&](size_t depth, const Names& words) {
     return keys.size() > depth && std::ranges::count(words, keys[depth]) > 0;
   };
-  if (is(0, {"budget", "plugin_path"})) return Reach::nothing;
+  if (is(0, {"budget", "plugin_path", "safety"})) return Reach::nothing;
   if (is(0, {"rig"}) && (is(1, setup.connection_settings()) || is(1, {"watchdog"})))
     return Reach::nothing;
   if (is(0, {"search"})) return is(1, {"timeout"}) ? Reach::nothing : Reach::proposals;
@@ -38,7 +38,7 @@ std::vector<Difference> edits_since(const Document& before, const Setup& setup) 
 }  // namespace
 
 std::vector<Difference> check_resume(const Setup& setup, Store& store, const History& history) {
-  if (history.empty() || history.front().open()) setup.check_first_trial();
+  if (count_done(history) == 0) setup.check_first_trial();
   const auto last = store.last_run();
   if (!last) return {};
   auto edits = edits_since(store.revision(last->revision), setup);
@@ -48,13 +48,14 @@ std::vector<Difference> check_resume(const Setup& setup, Store& store, const His
     refused +=
         fmt::format("  {}: was {:.200}, is now {:.200}\n", edit.path(), edit.before, edit.after);
   }
-  if (refused.empty() || count_done(history) == 0) return edits;
+  const auto results = std::ranges::count_if(history, &Trial::done);
+  if (refused.empty() || results == 0) return edits;
   throw InputError(fmt::format(
       "the campaign has changed in a way that makes its {} stored result(s) incomparable with new "
       "ones:\n{}"
       "To go on, undo that, or run the database itself, which holds the campaign as it was.\n"
       "To start afresh, give --db with a new file name, or move the database away.",
-      count_done(history), refused));
+      results, refused));
 }
 
 bool proposals_stand(const Setup& setup, const Document& before) {

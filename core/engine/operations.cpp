@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "core/engine/budget.hpp"
 #include "core/search/recommend.hpp"
 
 namespace gaintune {
@@ -52,7 +53,8 @@ Json json_of(const Estimate& estimate) {
           {"gains", json_of(proposal.gains)},
           {"cost", {{"mean", estimate.mean}, {"low", estimate.low}, {"high", estimate.high}}},
           {"measured", or_null(estimate.trial->outcome.cost)},
-          {"metrics", json_of(estimate.trial->outcome.metrics)}};
+          {"applied", json_of(estimate.trial->outcome.applied)},
+{"metrics", json_of(estimate.trial->outcome.metrics)}};
 }
 
 Json status(const Subject& subject, Value params) {
@@ -65,6 +67,11 @@ Json status(const Subject& subject, Value params) {
                   : !run                ? "new"
                   : run->ending.empty() ? "interrupted"
                                         : run->ending;
+  if (const auto waiting = subject.ledger.store().fact(fact::waiting); waiting && subject.running) {
+    json["state"] = "waiting";
+    json["waiting_for"] = *waiting;
+  }
+  if (const auto rig = subject.ledger.store().fact(fact::rig); rig && !subject.running) json["rig"] = *rig;
   json["trials"] = count_done(history);
   json["budget"] = subject.campaign.trials;
   json["completed"] = count([](const Trial& trial) { return trial.outcome.cost.has_value(); });
@@ -91,19 +98,21 @@ Json best(const Subject& subject, Value params) {
   params.allow({});
   const History& history = subject.ledger.history();
   const auto found = recommend(subject.campaign, Catalogue(subject.campaign.plugin_path), history);
+  if (history.empty()) throw std::runtime_error("no gains to recommend: nothing has been run");
   if (!found) {
     throw std::runtime_error(
         "no gains to recommend: no trial within the ranges has been completed and feasible");
   }
   Json json = json_of(found->best);
-  const Trial& first = history.front();
+  const Trial* start = start_trial(history);
   json["baseline"] = Json();
   if (found->start) {
     json["baseline"] = json_of(*found->start);
-  } else if (first.proposal.origin == Origin::start && first.failed() && !first.excluded) {
-    json["baseline"] = json_of(first);
+  } else if (start != nullptr && start->failed() && !start->excluded) {
+    json["baseline"] = json_of(*start);
   }
   json["warnings"] = found->warnings;
+  json["thin"] = found->thin;
   return json;
 }
 
@@ -116,6 +125,16 @@ Json exclude(const Subject& subject, Value params) {
   return json_of(subject.ledger.trial(number));
 }
 
+Json resume(const Subject& subject, Value params) {
+  params.allow({});
+  return {{"resumed", subject.controls->go_ahead()}};
+}
+
+Json try_values(const Subject& subject, Value params) {
+  params.allow({"parameters"});
+  return {{"trial", subject.controls->enqueue(subject.campaign.choose(params["parameters"]))}};
+}
+
 }  // namespace
 
 Json Operation::operator()(const Subject& subject, const Json& params) const {
@@ -124,11 +143,13 @@ Json Operation::operator()(const Subject& subject, const Json& params) const {
 
 std::span<const Operation> operations() {
   using enum Operation::Effect;
-  static constexpr std::array<Operation, 4> table{{
+  static constexpr std::array<Operation, 6> table{{
       {"status", reads, status},
       {"trials", computes, trials},
       {"best", computes, best},
       {"exclude", writes, exclude},
+{"resume", steers, resume},
+{"try", steers, try_values},
   }};
   return table;
 }
@@ -138,20 +159,6 @@ const Operation& operation_named(std::string_view name) {
     if (name == operation.name) return operation;
   }
   throw std::logic_error("no operation named " + std::string(name));
-}
-
-std::optional<double> seconds_left(const Campaign& campaign, const History& history) {
-  constexpr int looked_at = 10;
-  double total = 0;
-  int counted = 0;
-  for (auto trial = history.rbegin(); trial != history.rend() && counted < looked_at; ++trial) {
-    if (!trial->done()) continue;
-    total += trial->seconds;
-    ++counted;
-  }
-  if (counted == 0) return std::nullopt;
-  return total / counted *
-         static_cast<double>(std::max<int64_t>(campaign.trials - count_done(history), 0));
 }
 
 }  // namespace gaintune

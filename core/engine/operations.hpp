@@ -10,18 +10,30 @@
 
 namespace gaintune {
 
+/// How a running engine is steered.
+class Controls {
+ public:
+  virtual ~Controls() = default;
+  /// False if it was not waiting for one.
+  virtual bool go_ahead() = 0;
+  /// Puts a trial of these values next in line, and gives its number.
+  virtual int64_t enqueue(const Values& parameters) = 0;
+};
+
 /// What an operation works on: a running engine's state, or a database opened for the purpose.
 struct Subject {
   const Campaign& campaign;
   Ledger& ledger;
   bool running;
+  Controls* controls = nullptr;  ///< Only within the engine.
 };
 
 struct Operation {
   enum class Effect {
     reads,     ///< and is quick
     computes,  ///< from the history alone, at length
-    writes     ///< and so needs the campaign's lock
+    writes,  ///< and so needs the campaign's lock
+    steers  ///< and so needs the engine
   };
 
   const char* name;
@@ -34,8 +46,5 @@ struct Operation {
 
 std::span<const Operation> operations();
 const Operation& operation_named(std::string_view name);
-
-/// From the pace of the latest trials; nothing if there is none to go by.
-std::optional<double> seconds_left(const Campaign& campaign, const History& history);
 
 }  // namespace gaintune

@@ -63,6 +63,10 @@ Values Setup::gains_for(const Values& parameters) const {
   return design_gains(campaign_, findings_.model, parameters);
 }
 
+Proposal Setup::proposal_of(const Values& parameters, Origin origin) const {
+  return {0, origin, parameters, gains_for(parameters), {}, {}};
+}
+
 Proposal Setup::propose(const History& history, int64_t trial) const {
   return search_.propose(history, trial,
                          [this](const Values& parameters) { return gains_for(parameters); });
@@ -70,12 +74,7 @@ Proposal Setup::propose(const History& history, int64_t trial) const {
 
 void Setup::check_first_trial() const {
   for (const Parameter& parameter : campaign_.parameters) {
-    if (!parameter.start || parameter.allows(*parameter.start)) continue;
-    std::string rule = fmt::format("from {} to {}", parameter.min, parameter.max);
-    if (parameter.step > 0) rule += fmt::format(" in steps of {}", parameter.step);
-    throw InputError(fmt::format("parameters.{}.start: must be {}, not {}", parameter.name,
-                                 parameter.choices.empty() ? rule : "one of the choices",
-                                 *parameter.start));
+    if (parameter.start) parameter.require_allowed(*parameter.start, "parameters." + parameter.name + ".start");
   }
   if (campaign_.controller.lqr) check_apart([this] { return pack(propose({}, 1)); });
 }

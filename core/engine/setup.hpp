@@ -32,6 +32,8 @@ class Setup {
   void check_first_trial() const;
   /// Throws NoGains.
   Values gains_for(const Values& parameters) const;
+  /// With no trial number yet. Throws NoGains.
+  Proposal proposal_of(const Values& parameters, Origin origin) const;
 
  private:
   struct Findings {

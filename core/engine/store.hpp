@@ -38,7 +38,15 @@ struct RunRecord {
   std::string socket;
   std::string ending;  ///< Empty while it runs, and if it was killed.
   std::string message;
+  std::string started;
 };
+
+/// What is known of the rig and outlasts a run. Each is there or not, and has a text.
+namespace fact {
+inline const std::string rig = "rig";  ///< How it was last left.
+inline const std::string unstopped = "unstopped";  ///< It may be running.
+inline const std::string waiting = "waiting";      ///< Why a person must give the go-ahead.
+}  // namespace fact
 
 class Store {
  public:
@@ -48,9 +56,11 @@ class Store {
   virtual Document revision(int64_t number) = 0;
   virtual History history() = 0;
   virtual Trial trial(int64_t number) = 0;
+  virtual std::optional<std::string> fact(const std::string& name) = 0;
 
   /// Records a new revision of the campaign, if it has changed.
   virtual void begin_run(const RunStart& start) = 0;
+  virtual void set_fact(const std::string& name, const std::optional<std::string>& text) = 0;
   virtual void begin_attempt(const Proposal& proposal) = 0;
   virtual void finish_attempt(int64_t attempt, const Outcome& outcome,
                               const Recording& recording) = 0;

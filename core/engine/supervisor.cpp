@@ -26,26 +26,36 @@ Supervisor::Worker::Worker(DescriptorPair sockets)
       channel(std::move(sockets.first)),
       heard(now()) {}
 
-Supervisor::Supervisor(EventLoop& loop, const Setup& setup, const std::filesystem::path& database)
+Supervisor::Supervisor(EventLoop& loop, const Setup& setup, const std::filesystem::path& database, std::optional<Proposal> resting)
     : loop_(loop),
       setup_(setup),
-      hello_{setup.campaign().document.json, setup.campaign().document.folder,
-             setup.plugins().front().file, std::filesystem::absolute(database)} {}
+      hello_{setup.campaign().document.json, setup.campaign().document.folder, setup.plugins().front().file,
+             absolute(database), std::move(resting)} {}
 
-std::optional<Report> Supervisor::listen(double patience) {
+std::optional<Report> Supervisor::listen(double patience, double seconds) {
   Channel& channel = worker_->channel;
   if (now() - worker_->beat >= beat_interval) {
     worker_->beat = now();
     send(Beat{});
   }
-  if (const auto frame = channel.take_frame()) return decode_report(*frame);
-  if (channel.ended()) return std::nullopt;
-  loop_.wait(beat_interval / 2, channel.input());
-  // The clock first: if we were frozen ourselves, what the worker said meanwhile still counts.
-  const double time = now();
-  if (channel.exchange(0)) worker_->heard = now();
-  if (time - worker_->heard > patience) return std::nullopt;
-  return Beat{};
+  auto frame = channel.take_frame();
+  if (!frame) {
+    if (seconds > 0 && !channel.ended()) loop_.wait(seconds, channel.input());
+    // The clock first: if we were frozen ourselves, what the worker said meanwhile still counts.
+    const double time = now();
+    if (channel.exchange(0)) worker_->heard = now();
+    frame = channel.take_frame();
+    if (!frame && (channel.ended() || time - worker_->heard > patience)) return std::nullopt;
+    if (!frame) return Beat{};
+  }
+  Report report = decode_report(*frame);
+  if (const auto* lapse = std::get_if<Lapse>(&report)) {
+    lapse_ = lapse->outcome;
+    left_ = {lapse->outcome.stop};
+  }
+  if (const auto* parting = std::get_if<Parting>(&report)) left_ = *parting;
+  if (const auto* refusal = std::get_if<Refusal>(&report)) trouble_ = refusal->reason;
+  return report;
 }
 
 std::string Supervisor::bury() {
@@ -84,63 +94,103 @@ void Supervisor::retire() {
 }
 
 std::optional<std::string> Supervisor::connect() {
-  if (worker_ && worker_->process.ending()) end_session();
+  tend();
   if (worker_) return std::nullopt;
   worker_ = std::make_unique<Worker>(make_socket_pair());
+  trouble_.reset();
   send(hello_);
   while (const auto report = listen(std::max(launch_seconds, setup_.campaign().watchdog))) {
     if (const auto* ready = std::get_if<Ready>(&*report)) {
-      first_stop_ = ready->stop;
+      left_ = {ready->stop};
+      ever_connected_ = true;
       return std::nullopt;
     }
-    if (const auto* refusal = std::get_if<Refusal>(&*report)) {
+    if (trouble_) {
       retire();
-      return refusal->reason;
+      return std::exchange(trouble_, std::nullopt);
     }
   }
   return bury();
 }
 
-Supervisor::Result Supervisor::run(const Order& order) {
-  if (const auto failure = connect()) return {{Status::error, *failure}};
-  Result result{{}, {setup_.recorded(), {}}};
-  Outcome& outcome = result.outcome;
+void Supervisor::replace(Outcome& outcome) {
+  outcome.reason += (outcome.reason.empty() ? "" : "; ") + *std::exchange(trouble_, std::nullopt);
+  // A stop that failed stays on record as such, whatever a later one achieves.
+  const bool failed_to_stop = worker_ != nullptr;
+  retire();
+  left_ = {};
+  const bool stopped = !connect();
+  outcome.stop = stopped && !failed_to_stop ? left_.stop : Stop::unknown;
+}
+
+void Supervisor::tend() {
+  while (worker_) {
+    const bool held = left_.stop == Stop::held;
+    const auto report = listen(held ? setup_.campaign().watchdog : HUGE_VAL, 0);
+    if (!report && !held && !trouble_) return end_session();
+    if (!report) trouble_ = trouble_.value_or(bury());
+    // A Refusal is followed by the Lapse that it belongs to.
+    if (trouble_ && (lapse_ || !worker_)) {
+      Outcome outcome = lapse_.value_or(Outcome{Status::error});
+      replace(outcome);
+      lapse_ = outcome;
+      return;
+    }
+    if (report && std::holds_alternative<Beat>(*report) && worker_->channel.untaken() == 0) return;
+  }
+}
+
+void Supervisor::wait(double seconds, int descriptor) {
+  loop_.wait(std::min(seconds, 0.02), descriptor);
+  tend();
+}
+
+void Supervisor::sleep(double seconds) {
+  const double deadline = now() + seconds;
+  while (loop_.signal() == 0 && now() < deadline) wait(deadline - now());
+}
+
+Outcome Supervisor::perform(Order order, Spool* spool) {
+  order.held = left_.stop == Stop::held;
+  if (const auto failure = connect()) return {Status::error, *failure};
+  Outcome outcome;
   std::optional<std::string> crossing;
-  std::optional<std::string> trouble;
+  std::exception_ptr spool_failure;
   bool halted = false;
-  int64_t samples = 0;
 
   worker_->heard = now();
   send(order);
   while (outcome.status == Status::running) {
-    if (loop_.signal() != 0 && !std::exchange(halted, true)) send(Halt{});
+    if ((loop_.signal() != 0 || spool_failure) && !std::exchange(halted, true)) send(Halt{});
     auto report = listen(setup_.campaign().watchdog);
     if (!report) {
-      const std::string fate = bury();
-      trouble = trouble.value_or(fate);
+      trouble_ = trouble_.value_or(bury());
       outcome = {crossing ? Status::unstable : Status::error, crossing.value_or("")};
-      outcome.mid_episode = !crossing;
-      outcome.samples = samples;
-    } else if (auto* chunk = std::get_if<Chunk>(&*report)) {
-      samples += std::ssize(chunk->front());
-      result.recording.chunks.push_back(std::move(*chunk));
+      outcome.mid_episode = !crossing && order.task == Task::trial;
+      outcome.samples = spool != nullptr ? spool->samples() : 0;
+    } else if (const auto* chunk = std::get_if<Chunk>(&*report)) {
+      try {
+        if (spool != nullptr && !spool_failure) spool->add(*chunk);
+      } catch (const StoreError&) {
+        spool_failure = std::current_exception();
+      }
     } else if (const auto* crossed = std::get_if<Crossing>(&*report)) {
       crossing = crossed->reason;
-    } else if (const auto* refusal = std::get_if<Refusal>(&*report)) {
-      trouble = refusal->reason;
+    } else if (std::holds_alternative<Lapse>(*report)) {
+      crossing.reset();  // that was under the start gains
     } else if (auto* ended = std::get_if<Outcome>(&*report)) {
       outcome = std::move(*ended);
+      left_ = {outcome.stop};
     }
   }
 
-  if (trouble || outcome.status == Status::interrupted) retire();
-  if (trouble) {
-    outcome.reason += (outcome.reason.empty() ? "" : "; then ") + *trouble;
-    const auto failure = connect();
-    outcome.stop = failure ? Stop::unknown : first_stop_;
-    if (failure) outcome.reason += "; a new worker could not stop the rig: " + *failure;
+  if (trouble_) {
+    replace(outcome);
+  } else if (outcome.status == Status::interrupted) {
+    retire();
   }
-  return result;
+  if (spool_failure) std::rethrow_exception(spool_failure);
+  return outcome;
 }
 
 }  // namespace gaintune

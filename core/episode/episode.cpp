@@ -8,17 +8,27 @@
 
 namespace gaintune {
 
-Episode::Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal)
-    : campaign_(campaign), plan_(plan), memory_(plan.memory), chunk_(plan.recorded.size()) {
+Episode::Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal, Use use)
+    : campaign_(campaign), plan_(plan), use_(use), memory_(plan.memory), chunk_(plan.recorded.size()) {
   for (const auto& [name, slot] : plan.settings) {
     const Named* parameter = find_named(proposal.parameters, name);
     const Named* given = parameter != nullptr ? parameter : find_named(proposal.gains, name);
     memory_[slot] = given != nullptr ? given->value : std::nan("");
   }
   for (const auto& reduction : plan.reductions) tallies_.push_back({reduction.kind->make()});
+
+  Memory before = memory_;
+  for (const auto& signal : plan.signals) before[signal.slot] = std::nan("");
+  plan.each_sample.run(before);
+  for (const auto& reference : plan.references) memory_[reference.slot] = before[reference.slot];
 }
 
 bool Episode::admit(std::optional<double> t) {
+  if (use_ != Use::trial) {
+    instant_.t = use_ == Use::guard ? 0 : t.value_or(0);
+    ++samples_;
+    return true;
+  }
   const double time = t.value_or(static_cast<double>(samples_) * campaign_.dt.value_or(1));
   std::string fault;
   if (!t && !campaign_.dt && plan_.needs_time) {
@@ -31,6 +41,7 @@ bool Episode::admit(std::optional<double> t) {
     if (samples_ == 0) first_t_ = time;
     timed_ = t || campaign_.dt;
     instant_ = {time, samples_++ == 0 ? 0 : time - instant_.t};
+    longest_gap_ = std::max(longest_gap_, instant_.since);
     return true;
   }
   verdict_ = {Status::error, fault};
@@ -42,8 +53,9 @@ void Episode::step(std::optional<double> t, std::span<const double> signals) {
   memory_[plan_.t] = instant_.t;
   for (size_t i = 0; i < signals.size(); ++i) memory_[plan_.signals[i].slot] = signals[i];
   plan_.each_sample.run(memory_);
+  if (use_ != Use::watch) check_limits();
+  if (use_ != Use::trial) return;
   for (size_t i = 0; i < chunk_.size(); ++i) chunk_[i].push_back(memory_[plan_.recorded[i].slot]);
-  check_limits();
 
   std::array<double, 3> arguments{};
   for (size_t i = 0; i < tallies_.size(); ++i) {
@@ -59,12 +71,13 @@ void Episode::step(std::optional<double> t, std::span<const double> signals) {
 void Episode::check_limits() {
   const auto cross = [&](const std::string& name, const std::string& how) {
     if (verdict_) return;
-    verdict_ = {Status::unstable, fmt::format("{} {} at t = {:.6g}", name, how, instant_.t)};
+    const std::string when = use_ == Use::trial ? fmt::format("at t = {:.6g}", instant_.t) : "outside an episode";
+    verdict_ = {Status::unstable, fmt::format("{} {} {}", name, how, when)};
   };
   for (const auto& [bound, slot] : plan_.limits) {
     const double value = memory_[slot];
-    if (bound.holds(value)) continue;
-    cross(bound.name, std::isnan(value) ? "was not a number"
+    if (bound.holds(value) && std::isfinite(value)) continue;
+    cross(bound.name, !std::isfinite(value) ? "was not finite"
                                         : fmt::format("was {:.6g}, past its limit of {},", value,
                                                       value < bound.min ? bound.min : bound.max));
   }
@@ -77,6 +90,22 @@ void Episode::inputs(std::span<double> out) const {
   for (size_t i = 0; i < out.size(); ++i) out[i] = memory_[plan_.inputs[i].slot];
 }
 
+void Episode::variables(std::span<double> out) const {
+  const size_t count = plan_.references.size();
+  for (size_t i = 0; i < count; ++i) out[i] = memory_[plan_.references[i].slot];
+  inputs(out.subspan(count));
+}
+
+Values Episode::latest() const {
+  Values values;
+  for (const auto& [name, slot] : plan_.signals) values.push_back({name, memory_[slot]});
+  return values;
+}
+
+bool Episode::ready() const {
+  return samples_ > 0 && plan_.ready && std::abs(memory_[*plan_.ready]) > 0;  // not so for NaN
+}
+
 Chunk Episode::take_chunk() { return std::exchange(chunk_, Chunk(chunk_.size())); }
 
 double Episode::last_interval() const {
@@ -84,16 +113,22 @@ double Episode::last_interval() const {
 }
 
 /// A cut-off episode would have a small integral, and pass for a good one.
-std::optional<std::string> Episode::shortfall() const {
+std::optional<std::string> Episode::flaw() const {
   if (plan_.reductions.empty() && plan_.limits.empty()) return std::nullopt;
   if (samples_ == 0) return "the rig sent no signals";
   if (!campaign_.duration || !timed_) return std::nullopt;
+  const double duration = *campaign_.duration;
   const double covered = instant_.t - first_t_;
-  const double usual =
-      campaign_.dt.value_or(samples_ > 1 ? covered / static_cast<double>(samples_ - 1) : 0);
-  if (covered >= 0.98 * *campaign_.duration - 2.5 * usual) return std::nullopt;
-  return fmt::format("the episode came up short: its signals cover {:.6g} s of {} s",
-                     covered + last_interval(), *campaign_.duration);
+  if (plan_.needs_time && (std::abs(first_t_) > duration || covered > 10 * duration)) {
+    return fmt::format(R"(the rig's "t" ran from {:.6g} to {:.6g}, but must be in seconds from the start of the {} s episode)",
+                       first_t_, instant_.t, duration);
+  }
+  if (campaign_.dt && longest_gap_ > std::max(10 * *campaign_.dt, duration / 2)) {
+    return fmt::format("the rig's signals have a gap of {:.6g} s", longest_gap_);
+  }
+  const double usual = std::max(campaign_.dt.value_or(0), covered / static_cast<double>(std::max<int64_t>(samples_ - 1, 1)));
+  if (covered >= 0.98 * duration - 2.5 * usual) return std::nullopt;
+  return fmt::format("the episode came up short: its signals cover {:.6g} s of {} s", covered + last_interval(), duration);
 }
 
 void Episode::score(Outcome& outcome) {
@@ -133,13 +168,14 @@ Outcome Episode::finish(Outcome reported) {
   if (verdict_) {
     outcome.status = verdict_->status;
     outcome.reason = verdict_->reason;
-  } else if (const auto why = shortfall(); why && outcome.status == Status::completed) {
+    outcome.mid_episode = true;
+  } else if (const auto why = flaw(); why && outcome.status == Status::completed) {
     outcome.status = Status::error;
     outcome.reason = *why;
   }
   if (outcome.status == Status::completed) score(outcome);
   if (outcome.status != Status::completed) outcome.cost.reset();
-  outcome.mid_episode = outcome.status == Status::error;
+  outcome.mid_episode &= outcome.status == Status::error;
   return outcome;
 }
 

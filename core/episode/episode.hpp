@@ -13,7 +13,16 @@ namespace gaintune {
 /// metrics and the cost. It refers to the campaign and the plan.
 class Episode {
  public:
-  Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal);
+  enum class Use {
+    trial,  ///< Limited, recorded and scored.
+    guard,  ///< Only limited, with time standing at 0: for a rig that runs outside a trial.
+    watch   ///< None of these.
+  };
+
+  Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal, Use use = Use::trial);
+
+  /// Changes a parameter or a gain, by its place among Campaign::gain_names.
+  void set(size_t index, double value) { memory_[plan_.settings[index].slot] = value; }
 
   /// Takes a sample, unless the episode is already over. Without `t` the samples are dt apart.
   void step(std::optional<double> t, std::span<const double> signals);
@@ -21,6 +30,14 @@ class Episode {
   void inputs(std::span<double> out) const;
   /// Set once the rig must stop: to `unstable` for a crossed limit, or `error` for bad samples.
   const std::optional<Outcome>& verdict() const { return verdict_; }
+
+  /// Those of variable_names. Before the first sample, a reference that needs a signal is NaN.
+  void variables(std::span<double> out) const;
+  /// The signals of the last sample.
+  Values latest() const;
+  /// The campaign's `ready` held at the last sample.
+  bool ready() const;
+  int64_t samples() const { return samples_; }
 
   size_t unsent_samples() const { return chunk_[0].size(); }
   Chunk take_chunk();
@@ -36,17 +53,18 @@ class Episode {
 
   bool admit(std::optional<double> t);
   void check_limits();
-  std::optional<std::string> shortfall() const;
+  std::optional<std::string> flaw() const;
   double last_interval() const;
   void score(Outcome& outcome);
 
   const Campaign& campaign_;
   const Plan& plan_;
+  Use use_;
   Memory memory_;
   std::vector<Tally> tallies_;
   Chunk chunk_;
   int64_t samples_ = 0;
-  double first_t_ = 0;
+  double first_t_ = 0, longest_gap_ = 0;
   bool timed_ = false;  ///< Time is in seconds, not merely a count of samples.
   Instant instant_{0, 0};
   std::optional<Outcome> verdict_;

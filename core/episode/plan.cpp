@@ -31,13 +31,20 @@ class Planner {
     declare_signals();
     compile_references();
     compile_law();
-    if (campaign_.simulated()) connect_plant();
+    if (campaign_.simulated()) {
+      connect_plant();
+    } else {
+      connect_driver();
+    }
+    if (const auto& ready = campaign_.safety.ready) plan_.ready = compile_for_sample(ready->root, *ready);
     find_limits();
     compile_figures();
     return std::move(plan_);
   }
 
  private:
+  bool device_runs_law() const { return !campaign_.simulated() && !campaign_.controller.on_host; }
+
   void declare_settings() {
     const auto declare = [&](const std::string& name, const char* what, const std::string& path) {
       names_.claim(name, what, path);
@@ -78,11 +85,11 @@ class Planner {
 
   void compile_references() {
     for (const auto& [name, value] : campaign_.references) {
-      const Slot slot = compile_for_sample(value.root, value);
+      const Slot slot = plan_.references.emplace_back(Plan::Variable{name, plan_.memory.add()}).slot;
+      plan_.each_sample.copy(compile_for_sample(value.root, value), slot);
       if (among(rig_.signals, name)) continue;  // the recorded one counts
       names_.claim(name, "a reference", value.path);
-      plan_.recorded.push_back({name, sample_.names[name] = plan_.memory.add()});
-      plan_.each_sample.copy(slot, plan_.recorded.back().slot);
+      plan_.recorded.push_back({name, sample_.names[name] = slot});
     }
   }
 
@@ -92,7 +99,7 @@ class Planner {
     for (const Assignment& line : law) {
       if (!last_line_.insert_or_assign(line.name, &line).second) continue;
       const bool output = among(outputs_, line.name);
-      if (output && among(rig_.signals, line.name) && !campaign_.simulated()) {
+      if (output && among(rig_.signals, line.name) && device_runs_law()) {
         measured[line.name] = sample_.names[line.name];
       } else if (output || sample_.names.contains(line.name) || line.name == "dt") {
         names_.claim(line.name, output ? "an output" : "assigned by the law", line.value.path);
@@ -106,7 +113,7 @@ class Planner {
       plan_.each_sample.copy(value, sample_.names[line.name]);
     }
     for (const auto& name : outputs_) {
-      if (last_line_.contains(name) || (!campaign_.simulated() && among(rig_.signals, name)))
+      if (last_line_.contains(name) || (device_runs_law() && among(rig_.signals, name)))
         continue;
       throw InputError(
           fmt::format(R"(controller: no "law" or "pid" assigns the output "{}")", name));
@@ -139,6 +146,26 @@ class Planner {
     if (numbers > most_recorded) {
       throw InputError(fmt::format("episode: would record {:.3g} numbers, and the limit is {}",
                                    numbers, most_recorded));
+    }
+  }
+
+  void connect_driver() {
+    const auto need_live = [&](bool asked, const char* path) {
+      if (asked && !rig_.live) {
+        throw InputError(fmt::format("{}: the driver \"{}\" cannot do this", path, campaign_.rig.name));
+      }
+    };
+    need_live(campaign_.safety.hold, "safety.between");
+    need_live(campaign_.safety.ready.has_value(), "safety.ready");
+    need_live(campaign_.controller.on_host, "controller.runs_on");
+    if (rig_.live && !campaign_.cost) throw InputError(R"("cost" is missing, and this driver does not report one)");
+    if (device_runs_law()) return;
+    if (!campaign_.dt || outputs_.empty()) {
+      throw InputError(R"(controller.runs_on: a law on the host needs "outputs", and "dt" in "episode")");
+    }
+    for (const auto& name : outputs_) {
+      plan_.inputs.push_back({name, sample_.names[name]});
+      plan_.recorded.push_back(plan_.inputs.back());
     }
   }
 
@@ -212,6 +239,14 @@ class Planner {
 Names Plan::recorded_names() const {
   Names names;
   for (const Variable& variable : recorded) names.push_back(variable.name);
+  return names;
+}
+
+Names variable_names(const Campaign& campaign) {
+  Names names;
+  for (const Assignment& reference : campaign.references) names.push_back(reference.name);
+  const Controller& controller = campaign.controller;
+  if (controller.on_host) names.insert(names.end(), controller.outputs.begin(), controller.outputs.end());
   return names;
 }
 

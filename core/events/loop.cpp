@@ -8,8 +8,6 @@
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/signal_set.hpp>
 
-#include "core/posix/descriptor.hpp"
-
 namespace gaintune {
 
 namespace asio = boost::asio;
@@ -50,11 +48,6 @@ void EventLoop::wait(double seconds, int descriptor) {
   if (descriptor >= 0) watched.release();
   // A bounded number, so that a busy client cannot keep the engine from its rig.
   for (int handled = 0; handled < 64 && state_->context.poll_one() > 0;) ++handled;
-}
-
-void EventLoop::sleep(double seconds) {
-  const double deadline = now() + seconds;
-  while (signal() == 0 && now() < deadline) wait(deadline - now());
 }
 
 int EventLoop::signal() const { return state_->first_signal; }

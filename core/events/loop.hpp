@@ -19,8 +19,6 @@ class EventLoop {
 
   /// Returns when `descriptor` is readable, something else has happened, or `seconds` are up.
   void wait(double seconds, int descriptor = -1);
-  /// Returns when `seconds` are up, or at a signal.
-  void sleep(double seconds);
 
   /// The first signal that came, or 0.
   int signal() const;

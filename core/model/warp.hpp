@@ -17,7 +17,8 @@ struct Standardiser {
 /// Costs as the model sees them. Near instability a controller's cost grows by decades, and a
 /// Gaussian process would spend itself on that. So it models log(cost - lowest + offset),
 /// standardised: the plain logarithm where costs are safely positive, and a gentler one where they
-/// are near zero or below.
+/// are near zero or below. Past about seven times the best, a second logarithm takes over, so that
+/// a run that diverged cannot flatten all the rest.
 class Warp {
  public:
   explicit Warp(const Vector& costs);
@@ -27,7 +28,7 @@ class Warp {
   double mean_cost(double value, double noise_variance) const;
 
  private:
-  Vector logarithms(const Vector& costs) const { return (costs.array() - lowest_ + offset_).log(); }
+  Vector logarithms(const Vector& costs) const;
 
   double lowest_, offset_;
   Standardiser standardiser_;

@@ -75,6 +75,11 @@ std::optional<std::string_view> Channel::take_line() {
   return rest.substr(0, end);
 }
 
+std::string_view Channel::take_all() {
+  searched_ = 0;
+  return std::string_view(incoming_).substr(std::exchange(taken_, incoming_.size()));
+}
+
 std::optional<std::string_view> Channel::take_frame() {
   size_t length = 0;
   if (untaken() < sizeof length) return std::nullopt;

@@ -28,11 +28,7 @@ class Channel {
   // What these return is good until the next `exchange`.
   std::optional<std::string_view> take_line();
   std::optional<std::string_view> take_frame();
-
-  void discard() {
-    taken_ = incoming_.size();
-    searched_ = 0;
-  }
+  std::string_view take_all();
 
   /// The other side has closed, and all that it sent is here.
   bool ended() const { return ended_; }

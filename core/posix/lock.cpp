@@ -1,7 +1,10 @@
 #include "core/posix/lock.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -66,6 +69,16 @@ Descriptor CampaignLock::try_take_rig(const std::filesystem::path& database) {
 
 CampaignLock::~CampaignLock() {
   if (holder_of(file_, rig_byte) == 0) unlink(path_.c_str());
+}
+
+Descriptor claim_device(const std::string& device) {
+  // A name in Linux's abstract socket space. Nobody listens on it.
+  Descriptor claim(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{AF_UNIX, {}};
+  fmt::format_to(address.sun_path + 1, "gaintune {:x}", std::hash<std::string>()(device));
+  if (bind(claim.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) return claim;
+  if (errno != EADDRINUSE) throw_errno("cannot lock " + device);
+  throw std::runtime_error(device + " is busy: another campaign on this machine has it");
 }
 
 }  // namespace gaintune

@@ -28,4 +28,8 @@ class CampaignLock {
   Descriptor file_;
 };
 
+/// A lock for a device that has no file to put one on. It holds for all users of this machine, and
+/// dies with its process. Throws std::runtime_error, naming `device`, if another has it.
+Descriptor claim_device(const std::string& device);
+
 }  // namespace gaintune

@@ -46,8 +46,6 @@ Belief::Belief(const Kernel& kernel, const Evidence& evidence,
 }
 
 void Belief::learn(const Kernel& kernel, const Evidence& evidence, const Bound& bound) {
-  // The metric's scale takes in the bound, so that a few like readings far from it do not make
-  // it look out of reach.
   const double edge = std::isinf(bound.max) ? bound.min : bound.max;
   std::vector<Vector> points;
   std::vector<double> readings;
@@ -58,12 +56,18 @@ void Belief::learn(const Kernel& kernel, const Evidence& evidence, const Bound& 
     readings.push_back(metric->value);
   }
   if (readings.empty()) return;
+  // Linear near the bound and logarithmic far from it, where a run that diverged may lie. The scale
+  // takes in the bound, so that a few like readings far from it do not make it look out of reach.
   readings.push_back(edge);
-  const Vector all = view(readings.data(), readings.size());
+  Vector distances = (view(readings.data(), readings.size()).array() - edge).abs();
+  std::sort(distances.begin(), distances.end());
+  const double usual = std::max(distances(distances.size() / 2), 1e-12);
+  const auto squeeze = [&](double reading) { return std::asinh((reading - edge) / usual); };
+  const Vector all = view(readings.data(), readings.size()).unaryExpr(squeeze);
   const Standardiser scale(all);
   Observations data{stack(points, evidence.points.cols()), scale(all.head(all.size() - 1))};
   const Hyperparameters fitted = fit_hyperparameters(kernel, data, {});
-  constraints_.push_back({{kernel, fitted, std::move(data)}, scale(bound.min), scale(bound.max)});
+  constraints_.push_back({{kernel, fitted, std::move(data)}, scale(squeeze(bound.min)), scale(squeeze(bound.max))});
 }
 
 void Belief::rank(const Evidence& evidence) {

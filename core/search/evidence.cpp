@@ -62,6 +62,23 @@ bool Evidence::failed_at(const Vector& point) const {
          (failures.rowwise() - point.transpose()).rowwise().squaredNorm().minCoeff() < 1e-12;
 }
 
+std::vector<Index> Evidence::usable(const Campaign& campaign) const {
+  std::vector<Index> rows;
+  for (Index i = 0; i < points.rows(); ++i) {
+    const Trial& trial = *completed[i];
+    if (trial.outcome.feasible && campaign.allows(trial.proposal.parameters) && !failed_at(points.row(i))) {
+      rows.push_back(i);
+    }
+  }
+  return rows;
+}
+
+std::optional<Index> Evidence::cheapest(const Campaign& campaign) const {
+  const auto rows = usable(campaign);
+  if (rows.empty()) return std::nullopt;
+  return *std::ranges::min_element(rows, {}, [this](Index i) { return costs(i); });
+}
+
 CostModel::CostModel(const Kernel& kernel, const Evidence& evidence)
     : warp(evidence.costs),
       data{evidence.points, warp(evidence.costs)},

@@ -23,6 +23,10 @@ struct Evidence {
   Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
 
   bool failed_at(const Vector& point) const;
+  /// The rows of `points` that are fit to use: feasible, within the ranges, and never unstable.
+  std::vector<Index> usable(const Campaign& campaign) const;
+  /// Of those, the one that measured lowest.
+  std::optional<Index> cheapest(const Campaign& campaign) const;
 };
 
 /// The cost as the completed trials show it. There must be one at least.

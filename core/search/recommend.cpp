@@ -21,10 +21,14 @@ Estimate estimate_at(const CostModel& model, const Trial& trial, const Vector& p
   return {&trial, cost(0), cost(-reach), cost(reach)};
 }
 
+bool is_thin(const Campaign& campaign, const Evidence& evidence) {
+  return evidence.completed.size() < 3 * campaign.parameters.size() + 2;
+}
+
 Names warnings_for(const Campaign& campaign, const Evidence& evidence, Index best) {
   Names warnings;
   const size_t completed = evidence.completed.size();
-  if (completed < 3 * campaign.parameters.size() + 2) {
+  if (is_thin(campaign, evidence)) {
     warnings.push_back(fmt::format("this rests on only {} completed trial{}", completed,
                                    completed == 1 ? "" : "s"));
   }
@@ -45,14 +49,7 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogu
                                         const History& history) {
   const Space space(campaign.parameters);
   const Evidence evidence(space, history);
-  std::vector<Index> eligible;
-  for (Index i = 0; i < evidence.points.rows(); ++i) {
-    const Trial& trial = *evidence.completed[i];
-    if (trial.outcome.feasible && campaign.allows(trial.proposal.parameters) &&
-        !evidence.failed_at(evidence.points.row(i))) {
-      eligible.push_back(i);
-    }
-  }
+  const std::vector<Index> eligible = evidence.usable(campaign);
   if (eligible.empty()) return std::nullopt;
 
   const PluginChoice& choice = campaign.search.kernel;
@@ -63,11 +60,10 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogu
   const Index best = *std::ranges::min_element(eligible, {}, [&](Index i) { return mean(i); });
 
   Recommendation result{estimate_at(model, *evidence.completed[best], evidence.points.row(best)),
-                        std::nullopt, warnings_for(campaign, evidence, best)};
-  const Trial& first = history.front();
-  if (first.proposal.origin == Origin::start && first.outcome.cost && !first.excluded) {
-    const Vector point = place_of(space, first);
-    if (point.allFinite()) result.start = estimate_at(model, first, point);
+                        std::nullopt, warnings_for(campaign, evidence, best), is_thin(campaign, evidence)};
+  if (const Trial* start = start_trial(history); start != nullptr && start->outcome.cost && !start->excluded) {
+    const Vector point = place_of(space, *start);
+    if (point.allFinite()) result.start = estimate_at(model, *start, point);
   }
   return result;
 }

@@ -18,6 +18,7 @@ struct Recommendation {
   Estimate best;
   std::optional<Estimate> start;  ///< If the start was completed.
   Names warnings;
+  bool thin;  ///< Too few trials stand behind it.
 };
 
 /// Points into `history`. Nothing if no trial within the ranges was feasible.

@@ -38,7 +38,8 @@ class Step {
         trial_(trial) {}
 
   Proposal propose() const {
-    if (trial_ == 1 && campaign_.has_start()) return exactly(campaign_.start(), Origin::start);
+    const auto earlier = [&](const Trial& trial) { return trial.proposed() && trial.proposal.trial < trial_; };
+    if (campaign_.has_start() && std::ranges::none_of(history_, earlier)) return exactly(campaign_.start(), Origin::start);
     Instance rule =
         make_plugin(search_.acquisition(), campaign_.search.acquisition, campaign_, space_);
     if (rule.functions<gt_acquisition>().draw != nullptr) return draw(rule);
@@ -66,8 +67,8 @@ class Step {
   /// Bounded steps without a model: from the best reading, or else from the last trial.
   Box plain_box() const {
     Vector centre = evidence_.latest;
-    if (const Trial* best = lowest_reading(history_)) {
-      centre = space_.encode(best->proposal.parameters);
+    if (const auto best = evidence_.cheapest(campaign_)) {
+      centre = evidence_.points.row(*best);
     } else if (evidence_.points.rows() > 0) {
       centre = evidence_.points.row(0);
     } else if (centre.size() == 0 && campaign_.has_start()) {
@@ -126,15 +127,9 @@ class Step {
   }
 
   Proposal fall_back(const std::string& reason) const {
-    const Trial* best = nullptr;
-    for (const Trial* trial : evidence_.completed) {
-      if (!trial->outcome.feasible || !campaign_.allows(trial->proposal.parameters) ||
-          evidence_.failed_at(space_.encode(trial->proposal.parameters))) {
-        continue;
-      }
-      if (best == nullptr || trial->outcome.cost < best->outcome.cost) best = trial;
-    }
-    if (best == nullptr) throw NumericalError(reason + ", and no trial is safe to repeat");
+    const auto row = evidence_.cheapest(campaign_);
+    if (!row) throw NumericalError(reason + ", and no trial is safe to repeat");
+    const Trial* best = evidence_.completed[*row];
     Proposal proposal = exactly(best->proposal.parameters, Origin::fallback);
     proposal.note = fmt::format("repeats trial {}, since {}", best->proposal.trial, reason);
     return proposal;

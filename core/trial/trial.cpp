@@ -10,8 +10,8 @@ namespace {
 // These words are stored, and are part of the database's format.
 constexpr std::array status_names{"running", "completed",   "unstable",
                                   "error",   "interrupted", "abandoned"};
-constexpr std::array origin_names{"start", "design", "search", "fallback"};
-constexpr std::array stop_names{"unknown", "sent", "confirmed"};
+constexpr std::array origin_names{"start", "design", "search", "fallback", "manual"};
+constexpr std::array stop_names{"unknown", "sent", "confirmed", "held"};
 
 template <class Enum>
 Enum enum_named(const auto& names, std::string_view name) {
@@ -47,7 +47,14 @@ bool Trial::failed() const {
 
 bool Trial::done() const { return outcome.status == Status::completed || failed(); }
 
-int64_t count_done(const History& history) { return std::ranges::count_if(history, &Trial::done); }
+int64_t count_done(const History& history) {
+  return std::ranges::count_if(history, [](const Trial& trial) { return trial.done() && trial.proposed(); });
+}
+
+const Trial* start_trial(const History& history) {
+  const auto first = std::ranges::find_if(history, &Trial::proposed);
+  return first != history.end() && first->proposal.origin == Origin::start ? &*first : nullptr;
+}
 
 const Trial* lowest_reading(const History& history) {
   const Trial* lowest = nullptr;

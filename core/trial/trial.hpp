@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,9 +28,9 @@ const Named* find_named(const Values& values, std::string_view name);
 void set_named(Values& values, Named named);
 
 enum class Status { running, completed, unstable, error, interrupted, abandoned };
-enum class Origin { start, design, search, fallback };
-/// What is known of the stop that ended an episode.
-enum class Stop { unknown, sent, confirmed };
+enum class Origin { start, design, search, fallback, manual };
+/// What is known of the stop that ended an episode. `held`: the rig went on under its start gains.
+enum class Stop { unknown, sent, confirmed, held };
 
 std::string name_of(Status status);
 std::string name_of(Origin origin);
@@ -59,9 +60,10 @@ struct Outcome {
   Stop stop = Stop::unknown;
   bool mid_episode = false;  ///< It ended in an error or an unclean death with the gains in force.
   int64_t samples = 0;
+  bool rebooted = false;  ///< The device did. Not stored.
 
   void serialize(auto& archive) {
-    archive(status, reason, cost, feasible, metrics, applied, stop, mid_episode, samples);
+    archive(status, reason, cost, feasible, metrics, applied, stop, mid_episode, samples, rebooted);
   }
 };
 
@@ -70,7 +72,8 @@ using Chunk = std::vector<std::vector<double>>;
 
 struct Recording {
   std::vector<std::string> names;
-  std::vector<Chunk> chunks;
+  size_t parts = 0;
+  std::function<Chunk(size_t)> part = {};
 };
 
 struct Trial {
@@ -80,21 +83,25 @@ struct Trial {
   int64_t revision = 0;
   int64_t attempts = 0;
   int64_t mishaps = 0;  ///< Attempts at this proposal that ended in mid-episode.
-  double seconds = 0;   ///< That the latest attempt took, with the search before it.
+  double seconds = 0;   ///< That its attempts took, with the searches and waits before them.
   std::optional<std::string> excluded = {};  ///< The reason.
 
   /// It has its one counted result.
   bool done() const;
   /// The search must keep away from it.
   bool failed() const;
-  /// It is still to be run, or run again.
-  bool open() const { return !done() && !excluded; }
+  bool proposed() const { return proposal.origin != Origin::manual; }
+  /// It is still to be run, or run again. Gains chosen by hand are only ever run when asked.
+  bool open() const { return !done() && !excluded && proposed(); }
 };
 
 /// In the order of their numbers, which run from 1.
 using History = std::vector<Trial>;
 
+/// The trials that have used up the budget.
 int64_t count_done(const History& history);
+/// The trial of the start's values, or null.
+const Trial* start_trial(const History& history);
 /// The feasible trial with the lowest measured cost, or null.
 const Trial* lowest_reading(const History& history);
 

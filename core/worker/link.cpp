@@ -25,22 +25,13 @@ void Link::leave(const char* reason) {
   if (!halt_) halt_ = reason;
 }
 
-std::optional<Command> Link::next() {
-  alarm(0);
-  pulsed_ = beat_ = 0;  // so that the next pulse does all of its work
-  while (!leaving_ && !channel_.ended() && told_to_end == 0) {
-    const auto frame = channel_.take_frame();
-    if (!frame) {
-      channel_.exchange(1);
-      continue;
-    }
-    Command command = decode_command(*frame);
-    if (std::holds_alternative<Beat>(command) || std::holds_alternative<Halt>(command)) continue;
-    halt_.reset();
-    heard_ = now();
-    return command;
-  }
-  return std::nullopt;
+std::optional<Command> Link::take() {
+  return leaving_ ? std::nullopt : std::exchange(command_, std::nullopt);
+}
+
+void Link::engage(bool engaged) {
+  if (engaged && !engaged_) heard_ = now();
+  engaged_ = engaged;
 }
 
 void Link::pulse(double seconds) {
@@ -49,18 +40,23 @@ void Link::pulse(double seconds) {
   pulsed_ = time;
   if (time - beat_ >= beat_interval) {
     beat_ = time;
-    send(Beat{});
+    if (engaged_) send(Beat{});
     // For a plugin that hangs when there is no engine left to kill us.
     alarm(static_cast<unsigned>(std::ceil(watchdog_)) + 1);
   }
-  if (channel_.exchange(seconds)) heard_ = time;
+  if (channel_.exchange(seconds)) heard_ = now();
   while (const auto frame = channel_.take_frame()) {
-    if (std::holds_alternative<Halt>(decode_command(*frame)) && !halt_)
-      halt_ = "the run was stopped";
+    Command command = decode_command(*frame);
+    // A Halt is sent only by an engine that is ending.
+    if (std::holds_alternative<Halt>(command)) {
+      halt_ = halt_.value_or("the run was stopped");
+    } else if (!std::holds_alternative<Beat>(command)) {
+      command_ = std::move(command);
+    }
   }
   if (told_to_end != 0) leave("the worker was told to end by a signal");
   if (channel_.ended()) leave("the engine died");
-  if (time - heard_ > watchdog_) leave("the engine stopped answering");
+  if (engaged_ && time - heard_ > watchdog_) leave("the engine stopped answering");
 }
 
 void Link::flush() {

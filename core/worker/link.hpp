@@ -20,8 +20,12 @@ class Link {
   /// The engine is falling behind.
   bool backed_up() const;
 
-  /// Waits for a Hello or an Order. Nothing if the worker is to exit.
-  std::optional<Command> next();
+  /// The next Hello or Order, if one has come.
+  std::optional<Command> take();
+  /// The worker is to exit.
+  bool leaving() const { return leaving_; }
+  /// While engaged, each side expects the other's beats.
+  void engage(bool engaged);
 
   /// Shows the engine that we live, and listens to it for up to `seconds`. Quick enough to call
   /// for each sample. If the calls cease, the process kills itself.
@@ -39,7 +43,8 @@ class Link {
   double watchdog_ = 10;
   double pulsed_ = 0, beat_ = 0, heard_ = 0;
   std::optional<std::string> halt_;
-  bool leaving_ = false;
+  std::optional<Command> command_;
+  bool leaving_ = false, engaged_ = false;
 };
 
 }  // namespace gaintune

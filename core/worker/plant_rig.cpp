@@ -7,12 +7,20 @@ namespace {
 
 class PlantRig : public Rig {
  public:
-  PlantRig(Instance plant, const Campaign& campaign, Link& link)
-      : plant_(std::move(plant)), shape_(shape_of(plant_)), campaign_(campaign), link_(link) {}
+  PlantRig(Instance plant, const Workshop& workshop)
+      : plant_(std::move(plant)), shape_(shape_of(plant_)), campaign_(workshop.campaign), plan_(workshop.plan), link_(workshop.link) {}
 
   Stop connect() override { return Stop::confirmed; }
 
-  Outcome run(const Order& order, Episode& episode) override {
+  void idle() override {
+    link_.engage(false);
+    link_.pulse(0.2);
+  }
+  Parting part() override { return {Stop::confirmed}; }
+
+  /// A simulation is only ever asked for trials.
+  Outcome perform(const Order& order) override {
+    Episode episode(campaign_, plan_, order.proposal);
     Outcome outcome{Status::completed};
     try {
       simulate(order, episode);
@@ -21,7 +29,8 @@ class PlantRig : public Rig {
       outcome = {Status::error, failure.what()};
     }
     outcome.stop = Stop::confirmed;
-    return outcome;
+    forward_samples(episode, link_, 1);
+    return episode.finish(outcome);
   }
 
  private:
@@ -47,13 +56,14 @@ class PlantRig : public Rig {
   Instance plant_;
   RigShape shape_;
   const Campaign& campaign_;
+  const Plan& plan_;
   Link& link_;
 };
 
 }  // namespace
 
-std::unique_ptr<Rig> make_plant_rig(Instance plant, const Campaign& campaign, Link& link) {
-  return std::make_unique<PlantRig>(std::move(plant), campaign, link);
+std::unique_ptr<Rig> make_plant_rig(Instance plant, const Workshop& workshop) {
+  return std::make_unique<PlantRig>(std::move(plant), workshop);
 }
 
 }  // namespace gaintune

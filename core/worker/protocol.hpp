@@ -18,16 +18,28 @@ inline constexpr double beat_interval = 0.1;
 /// The first command. The worker connects to the rig, stops it, and answers Ready or Refusal.
 struct Hello {
   std::string campaign, folder, plugin, database;
+  /// The gains to hold the rig with, and to leave in it at the end.
+  std::optional<Proposal> resting;
 
-  void serialize(auto& archive) { archive(campaign, folder, plugin, database); }
+  void serialize(auto& archive) { archive(campaign, folder, plugin, database, resting); }
 };
 
-/// Run an episode. The answer is any number of Chunks, perhaps a Crossing, and one Outcome.
-struct Order {
-  int64_t attempt = 0;
-  Proposal proposal;
+enum class Task {
+  trial,  ///< Run an episode.
+  ready,  ///< Wait until the campaign's `ready` holds.
+  look,   ///< Watch for half a second; the Outcome's metrics are the last signals.
+  read,   ///< Read the device's gains, into the Outcome's `applied`.
+  write   ///< Write the proposal's gains, and read them back.
+};
 
-  void serialize(auto& archive) { archive(attempt, proposal); }
+/// The answer is any number of Chunks, perhaps a Crossing, and one Outcome.
+struct Order {
+  Task task = Task::trial;
+  int64_t attempt = 0;
+  Proposal proposal = {};
+  bool held = false;  ///< The engine takes the rig to be holding, and does not want it started if not.
+
+  void serialize(auto& archive) { archive(task, attempt, proposal, held); }
 };
 
 /// End the episode now.
@@ -55,8 +67,24 @@ struct Crossing {
   void serialize(auto& archive) { archive(reason); }
 };
 
+/// Something went wrong between orders, and the rig has been stopped.
+struct Lapse {
+  Outcome outcome;
+
+  void serialize(auto& archive) { archive(outcome); }
+};
+
+/// The last report: how the rig is left.
+struct Parting {
+  Stop stop = Stop::unknown;
+  bool restored = false;  ///< It has the resting gains.
+  std::string trouble = {};
+
+  void serialize(auto& archive) { archive(stop, restored, trouble); }
+};
+
 using Command = std::variant<Beat, Hello, Order, Halt>;
-using Report = std::variant<Beat, Ready, Refusal, Chunk, Crossing, Outcome>;
+using Report = std::variant<Beat, Ready, Refusal, Chunk, Crossing, Outcome, Lapse, Parting>;
 
 std::string encode(const Command& command);
 std::string encode(const Report& report);

@@ -12,18 +12,29 @@ namespace gaintune {
 Instance make_rig_plugin(const Library& library, const Campaign& campaign);
 RigShape shape_of(const Instance& plugin);
 
-/// A plant or a driver at work. It refers to the campaign and the link.
+/// What a rig works with. It must outlast the rig.
+struct Workshop {
+  const Campaign& campaign;
+  const Plan& plan;
+  Link& link;
+  const std::optional<Proposal>& resting;
+};
+
+/// A plant or a driver at work.
 class Rig {
  public:
   virtual ~Rig() = default;
   /// Opens the rig, and stops it, whatever state an earlier worker left it in.
   virtual Stop connect() = 0;
-  /// Runs an episode and leaves the rig stopped. The result is what the rig itself says.
-  virtual Outcome run(const Order& order, Episode& episode) = 0;
+  /// Leaves the rig stopped, or held.
+  virtual Outcome perform(const Order& order) = 0;
+  /// Passes a moment between orders.
+  virtual void idle() = 0;
+  virtual Parting part() = 0;
 };
 
-std::unique_ptr<Rig> make_plant_rig(Instance plant, const Campaign& campaign, Link& link);
-std::unique_ptr<Rig> make_driver_rig(Instance driver, const Campaign& campaign, Link& link);
+std::unique_ptr<Rig> make_plant_rig(Instance plant, const Workshop& workshop);
+std::unique_ptr<Rig> make_driver_rig(Instance driver, const Workshop& workshop);
 
 /// The seed of a trial's simulated noise.
 uint64_t noise_seed(const Campaign& campaign, const Order& order);

@@ -20,18 +20,20 @@ void serve(const Hello& hello, Link& link) {
   link.pulse();
   Instance plugin = make_rig_plugin(Library(hello.plugin), campaign);
   const Plan plan = make_plan(campaign, shape_of(plugin));
-  const auto rig =
-      (campaign.simulated() ? make_plant_rig : make_driver_rig)(std::move(plugin), campaign, link);
+  const auto rig = (campaign.simulated() ? make_plant_rig : make_driver_rig)(
+      std::move(plugin), {campaign, plan, link, hello.resting});
   link.send(Ready{rig->connect()});
 
-  while (const auto command = link.next()) {
-    const auto& order = std::get<Order>(*command);
-    Episode episode(campaign, plan, order.proposal);
-    Outcome reported = rig->run(order, episode);
-    forward_samples(episode, link, 1);
-    link.send(episode.finish(std::move(reported)));
+  while (!link.leaving()) {
+    if (const auto command = link.take()) {
+      link.engage(true);
+      link.send(rig->perform(std::get<Order>(*command)));
+    } else {
+      rig->idle();
+    }
   }
-  link.pulse();
+  link.engage(true);
+  link.send(rig->part());
 }
 
 }  // namespace
@@ -39,7 +41,10 @@ void serve(const Hello& hello, Link& link) {
 void run_worker(Descriptor socket) {
   Link link(std::move(socket));
   try {
-    if (const auto command = link.next()) serve(std::get<Hello>(*command), link);
+    std::optional<Command> command;
+    while (!link.leaving() && !(command = link.take())) link.pulse(0.2);
+    link.engage(true);
+    if (command) serve(std::get<Hello>(*command), link);
   } catch (const std::exception& failure) {
     link.send(Refusal{failure.what()});
   }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "bus.hpp"
+#include "core/posix/lock.hpp"
 #include "drivers/device/session.hpp"
 #include "drivers/wire/slcan.hpp"
 #include "gaintune/driver.hpp"

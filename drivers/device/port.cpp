@@ -9,7 +9,6 @@
 #include <boost/asio/connect.hpp>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/steady_timer.hpp>
 
@@ -92,16 +91,6 @@ Descriptor connect_tcp(const std::string& host, const std::string& service, doub
   }
   if (result) throw std::runtime_error(fmt::format("cannot connect to {}:{} ({})", host, service, result.message()));
   socket.set_option(Tcp::no_delay(true));
-  return Descriptor(socket.release());
-}
-
-Descriptor claim_device(const std::string& device) {
-  // A name in Linux's abstract socket space. Nobody listens on it.
-  asio::io_context context;
-  asio::local::stream_protocol::socket socket(context, asio::local::stream_protocol());
-  ErrorCode error;
-  socket.bind(('\0' + ("gaintune " + device)).substr(0, 100), error);
-  if (error) throw std::runtime_error(device + " is busy: another campaign on this machine has it");
   return Descriptor(socket.release());
 }
 

@@ -34,8 +34,4 @@ class Port {
 
 Descriptor connect_tcp(const std::string& host, const std::string& service, double seconds, const Alive& alive);
 
-/// A lock for a device that has no file to put one on. It holds for all users of this machine, and
-/// dies with its process. `device` is what the error calls it.
-Descriptor claim_device(const std::string& device);
-
 }  // namespace gaintune

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/posix/lock.hpp"
 #include "gaintune/driver.hpp"
 #include "messages.hpp"
 #include "program.hpp"
@@ -27,7 +28,7 @@ class ProcessDriver {
             {{"command", GT_LIST, sdk::required, "the program and its arguments; there is no shell",
               true},
              {"signals", GT_LIST, "[]", "the names of the signals that it sends"},
-             {"physical", GT_BOOLEAN, "false", "whether it moves real hardware", true},
+             {"physical", GT_BOOLEAN, "false", "whether it moves real hardware"},
              {"timeout", GT_NUMBER, sdk::optional,
               "seconds allowed for an episode; by default 60 more than twice its duration, or "
               "3600 if it has none",
@@ -55,6 +56,9 @@ stop_timeout_(settings["stop_timeout"].positive()) {
 
   void connect(const gt_sink* sink) {
     sink_ = sink;
+    if (physical_) {
+      claim_ = claim_device(fmt::format("the rig of [{}] in {}", listed(settings_.command), settings_.folder.string()));
+    }
     program_.emplace(settings_);
   }
 
@@ -94,6 +98,7 @@ stop_timeout_(settings["stop_timeout"].positive()) {
   /// Only the program's status says that its episode is over. One that gives none, or has broken
   /// the protocol, is ended, so that no late reply is credited to the next gains.
   void stop(gt_stop* stop) {
+    if (!reader_ && program_ && physical_) program_->channel().send(stop_line);
     if (!reader_) return;
     if (!reader_->ended()) program_->channel().send(stop_line);
     for (const double deadline = now() + stop_timeout_; !reader_->ended() && now() < deadline;) {
@@ -106,7 +111,8 @@ stop_timeout_(settings["stop_timeout"].positive()) {
     }
     const bool answered = reader_->ended();
     reader_.reset();
-    if (!answered || !trusted_) end_program(!answered);
+    const bool killed = (!answered || !trusted_) && !end_program(!answered);
+    if (killed && !answered) throw std::runtime_error("the rig's program heeded neither the stop nor SIGTERM, and was killed");
     *stop = answered ? GT_STOP_CONFIRMED : GT_STOP_SENT;
   }
 
@@ -119,7 +125,7 @@ stop_timeout_(settings["stop_timeout"].positive()) {
     if (!line) line = channel.take_line();
     if (line) reader_->read(*line);
     if (channel.untaken() > longest_line) {
-      channel.discard();
+      channel.take_all();
       throw std::runtime_error(
           "the rig's program sent a line of over 256 MiB; send signals in parts");
     }
@@ -136,19 +142,23 @@ stop_timeout_(settings["stop_timeout"].positive()) {
     return program_->ending().value_or("closed its standard output");
   }
 
-  /// It is alive, and has said nothing since its last status.
+  /// It is alive, and has sent nothing since its last status that could pass for a reply.
   bool quiet() {
     Channel& channel = program_->channel();
     channel.exchange(0);
     while (const auto line = channel.take_line()) {
-      if (line->find_first_not_of(" \t\r") != std::string_view::npos) return false;
+      if (line->find(R"("status")") != std::string::npos || line->find(R"("signals")") != std::string::npos) {
+        return false;
+      }
     }
     return channel.untaken() == 0 && !gone();
   }
 
-  void end_program(bool urgent) {
-    if (program_) program_->end(stop_timeout_, urgent, [this] { sink_->alive(sink_->host); });
+  /// False if it had to be killed.
+  bool end_program(bool urgent) {
+    const bool left = !program_ || program_->end(stop_timeout_, urgent, [this] { sink_->alive(sink_->host); });
     program_.reset();
+    return left;
   }
 
   ProgramSettings settings_;
@@ -158,6 +168,7 @@ stop_timeout_(settings["stop_timeout"].positive()) {
   std::optional<double> timeout_;
 
   const gt_sink* sink_ = nullptr;
+  Descriptor claim_;
   std::optional<RigProgram> program_;
   std::optional<ReplyReader> reader_;  ///< While an episode runs.
   double allowed_ = 0, deadline_ = 0;

@@ -37,18 +37,18 @@ RigProgram::RigProgram(const ProgramSettings& settings, DescriptorPair to, Descr
               Child::Launch::Apart::group}),
       channel_(std::move(from.first), std::move(to.second)) {}
 
-void RigProgram::end(double seconds, bool urgent, const std::function<void()>& alive) {
+bool RigProgram::end(double seconds, bool urgent, const std::function<void()>& alive) {
   // Its output is drained, lest a full pipe keep it from its stop. That stays open for as long as
   // any of its children lives, so the real rig behind a wrapper script gets its time too.
   const auto gone = [&] {
     alive();
-    for (int reads = 0; reads < 64 && channel_.exchange(0); ++reads) channel_.discard();
+    for (int reads = 0; reads < 64 && channel_.exchange(0); ++reads) channel_.take_all();
     return ending() && channel_.ended();
   };
   channel_.finish();
-  if (!urgent && wait_for(seconds, gone)) return;
+  if (!urgent && wait_for(seconds, gone)) return true;
   child_.signal(SIGTERM);
-  wait_for(seconds, gone);
+  return wait_for(seconds, gone);
 }
 
 }  // namespace gaintune

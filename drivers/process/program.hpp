@@ -27,8 +27,8 @@ class RigProgram {
   std::optional<std::string> ending() const { return child_.ending(); }
 
   /// Ends its input, then sends SIGTERM, and waits up to `seconds` after each, calling `alive`.
-  /// The first wait is skipped if `urgent`. What is left after that, the destructor kills.
-  void end(double seconds, bool urgent, const std::function<void()>& alive);
+  /// The first wait is skipped if `urgent`. False if it is still there, for the destructor to kill.
+  bool end(double seconds, bool urgent, const std::function<void()>& alive);
 
  private:
   RigProgram(const ProgramSettings& settings, DescriptorPair to, DescriptorPair from);

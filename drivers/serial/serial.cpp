@@ -1,6 +1,7 @@
 // A device that speaks lines of text, over a serial port or TCP.
 #include <fmt/core.h>
 
+#include "core/posix/lock.hpp"
 #include "drivers/device/session.hpp"
 #include "drivers/tty/tty.hpp"
 #include "drivers/wire/lines.hpp"
@@ -31,8 +32,7 @@ Names alarm_texts(Value list) {
 TtySettings read_tty(Value settings, const std::filesystem::path& folder) {
   TtySettings tty{folder / settings["port"].text(), static_cast<unsigned>(settings["baud"].integer(1, 100'000'000)),
                   static_cast<int>(settings["bits"].integer(5, 8))};
-  const Names parities{"none", "even", "odd"};
-  tty.parity = static_cast<TtySettings::Parity>(std::ranges::find(parities, settings["parity"].one_of(parities)) - parities.begin());
+  tty.parity = static_cast<TtySettings::Parity>(settings["parity"].place_among({"none", "even", "odd"}));
   tty.stop_bits = static_cast<int>(settings["stop_bits"].integer(1, 2));
   if (const auto dtr = settings.find("dtr")) tty.dtr = dtr->boolean();
   if (const auto rts = settings.find("rts")) tty.rts = rts->boolean();

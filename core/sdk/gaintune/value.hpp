@@ -131,6 +131,10 @@ class Value {
     return text();
   }
 
+  size_t place_among(const Names& words) const {
+    return std::ranges::find(words, one_of(words)) - words.begin();
+  }
+
   std::vector<Value> list() const { return children(GT_LIST); }
   std::vector<Value> members() const { return children(GT_OBJECT); }
 
