@@ -28,7 +28,8 @@ Rows summary(const Setup& setup, const History& history) {
                                       : "over the whole ranges")},
       {"trials", fmt::format("{} of {} done", count_done(history), campaign.trials)}};
   if (setup.shape().physical && campaign.limits.empty()) {
-    rows.push_back({"beware", R"(with no "limits", nothing stops an unstable trial before its end)"});
+    rows.push_back(
+        {"beware", R"(with no "limits", nothing stops an unstable trial before its end)"});
   }
   if (campaign.has_start() && history.empty()) {
     rows.push_back({"start", values_text(campaign.start(), false)});
@@ -51,7 +52,8 @@ Exit check_command(const Arguments& arguments) {
   });
   show(fmt::format("{} is ready to run.\n{}", printable(location.file),
                    aligned(summary(*setup, history), "  ")));
-  return arguments.has("rig") && !setup->campaign().simulated() ? check_rig(location, *setup) : done;
+  return arguments.has("rig") && !setup->campaign().simulated() ? check_rig(location, *setup)
+                                                                : done;
 }
 
 }  // namespace gaintune

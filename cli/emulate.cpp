@@ -19,13 +19,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-double number_option(const Arguments& arguments, const std::string& name, double fallback, double least) {
+double number_option(const Arguments& arguments, const std::string& name, double fallback,
+                     double least) {
   const auto given = arguments.value(name);
   if (!given) return fallback;
   std::string_view rest = *given;
   const auto number = take_number(rest);
   if (!number || !rest.empty() || !std::isfinite(*number) || *number < least) {
-    throw InputError(fmt::format("--{} must be a number, {} or more, not \"{}\"", name, least, *given));
+    throw InputError(
+        fmt::format("--{} must be a number, {} or more, not \"{}\"", name, least, *given));
   }
   return *number;
 }
@@ -34,7 +36,8 @@ double number_option(const Arguments& arguments, const std::string& name, double
 class Terminal {
  public:
   explicit Terminal(fs::path link) : link_(std::move(link)) {
-    if (exists(link_)) throw InputError(link_.string() + " is in the way; is another emulator running?");
+    if (exists(link_))
+      throw InputError(link_.string() + " is in the way; is another emulator running?");
     Descriptor master(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
     if (!master || unlockpt(master.get()) != 0) throw_errno("cannot make a pseudo-terminal");
     const fs::path name = ptsname(master.get());
@@ -63,7 +66,8 @@ class Terminal {
 /// A file that is there already may have the user's edits, and is kept.
 void offer_file(const fs::path& path, const std::string& content) {
   if (content.empty()) return;
-  if (exists(path)) return say(fmt::format("Keeping {}; delete it to have it written anew.\n", path.string()));
+  if (exists(path))
+    return say(fmt::format("Keeping {}; delete it to have it written anew.\n", path.string()));
   if (!(std::ofstream(path) << content << std::flush)) throw_errno("cannot write " + path.string());
 }
 
@@ -71,7 +75,8 @@ std::string companion(const Campaign& campaign, const Json& rig) {
   Json json = parse_json(campaign.document.json);
   json["rig"] = rig;
   json["controller"].erase("runs_on");
-  return "// Written by `gaintune emulate`, for the device that it serves.\n" + dump_json(json, 2) + '\n';
+  return "// Written by `gaintune emulate`, for the device that it serves.\n" + dump_json(json, 2) +
+         '\n';
 }
 
 void serve(Emulator& device, Dialect& dialect, Channel& channel, EventLoop& loop, double period) {
@@ -99,7 +104,8 @@ Exit emulate_command(const Arguments& arguments) {
   const Location location(arguments);
   const auto setup = location.setup(arguments);
   const Campaign& campaign = setup->campaign();
-  if (!campaign.simulated()) throw InputError(location.file.string() + ": `emulate` needs a campaign whose rig is a plant");
+  if (!campaign.simulated())
+    throw InputError(location.file.string() + ": `emulate` needs a campaign whose rig is a plant");
   const double speed = number_option(arguments, "speed", 1, 0.01);
   const double watchdog = number_option(arguments, "watchdog", 1, 0);
 
@@ -116,8 +122,9 @@ Exit emulate_command(const Arguments& arguments) {
   if (speed < 1) rig["stale"] = std::max(0.5, 3 * *campaign.dt) / speed;
   offer_file(beside(".dbc"), dialect->dbc());
   offer_file(beside(".json"), companion(campaign, rig));
-  show(fmt::format("Serving the plant on {}, until Ctrl-C. In another terminal:\n  gaintune run {}\n",
-                   beside(".port").string(), beside(".json").string()));
+  show(fmt::format(
+      "Serving the plant on {}, until Ctrl-C. In another terminal:\n  gaintune run {}\n",
+      beside(".port").string(), beside(".json").string()));
   serve(device, *dialect, terminal.channel(), loop, *campaign.dt / speed);
   return done;
 }

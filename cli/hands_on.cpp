@@ -69,28 +69,36 @@ Exit apply_command(const Arguments& arguments) {
   const Location location(arguments);
   const auto setup = location.setup(arguments);
   if (!setup->shape().settable) {
-    throw InputError(fmt::format("the {} \"{}\" keeps no gains between episodes; `gaintune best` shows them",
-                                 setup->plugins().front().kind, setup->plugins().front().name));
+    throw InputError(
+        fmt::format("the {} \"{}\" keeps no gains between episodes; `gaintune best` shows them",
+                    setup->plugins().front().kind, setup->plugins().front().name));
   }
-  Json best = perform("best", Json::object(), location);
-  const Json status = perform("status", Json::object(), location);
-  const auto run = open_store(location.database, Access::read)->last_run();
-  say(fmt::format("{}\n{}{}\n", result_text("best", best), result_text("status", status), aligned({{"last run", run->started}})));
-  if (best["thin"] && !arguments.has("force")) {
-    throw InputError("too few trials stand behind these gains; run more, or give --force to apply them all the same");
-  }
-
+  if (!location.stored) throw InputError(location.file.string() + " has not been run yet");
   auto lock = take_lock(location);
   if (!lock) refuse_running(location);
   EngineSession session(std::move(lock), arguments, location, *setup, false);
+  const Subject subject{setup->campaign(), session.ledger, false};
+  Json best = operation_named("best")(subject, {});
+  say(fmt::format("{}\n{}\n", result_text("best", best),
+                  result_text("status", operation_named("status")(subject, {}))));
+  if (best["thin"] && !arguments.has("force")) {
+    throw InputError(
+        "too few trials stand behind these gains; run more, or give --force to apply them all the "
+        "same");
+  }
   Values read_back;
   const Proposal proposal = session.ledger.trial(best["trial"]).proposal;
-  if (const Exit exit = exit_for(session.engine.apply(proposal, read_back)); exit != done) return exit;
+  if (const Exit exit = exit_for(session.engine.apply(proposal, read_back)); exit != done)
+    return exit;
   best["applied"] = Json::object();
   for (const Named& value : read_back) best["applied"][value.name] = value.value;
-  show(arguments.has("json") ? dump_json(best) + '\n'
-       : fmt::format("Wrote the gains of trial {}; {}\nThey last until the device restarts, unless you save them in it.\n", proposal.trial,
-                     read_back.empty() ? "the campaign has no way to read them back." : "they read back as " + values_text(read_back, false)));
+  show(arguments.has("json")
+           ? dump_json(best) + '\n'
+           : fmt::format("Wrote the gains of trial {}; {}\nThey last until the device restarts, "
+                         "unless you save them in it.\n",
+                         proposal.trial,
+                         read_back.empty() ? "the campaign has no way to read them back."
+                                           : "they read back as " + values_text(read_back, false)));
   return done;
 }
 
@@ -100,7 +108,9 @@ Exit check_rig(const Location& location, const Setup& setup) {
   EventLoop loop;
   Supervisor supervisor(loop, setup, location.database, std::nullopt);
   if (const auto failure = supervisor.connect()) throw std::runtime_error(*failure);
-  show(fmt::format("\nConnected. The stop was {}.\n", supervisor.left().stop == Stop::confirmed ? "confirmed" : "sent, and not confirmed"));
+  show(fmt::format("\nConnected. The stop was {}.\n", supervisor.left().stop == Stop::confirmed
+                                                          ? "confirmed"
+                                                          : "sent, and not confirmed"));
   if (!setup.shape().live) return done;
 
   const auto ask = [&](Task task) {
@@ -113,7 +123,8 @@ Exit check_rig(const Location& location, const Setup& setup) {
                      : "The device's gains: " + values_text(gains, false) + '\n');
   for (int look = 0; look < 4 && loop.signal() == 0; ++look) {
     const Outcome seen = ask(Task::look);
-    if (seen.status == Status::completed) show(fmt::format("  {} ({} samples)\n", values_text(seen.metrics), seen.samples));
+    if (seen.status == Status::completed)
+      show(fmt::format("  {} ({} samples)\n", values_text(seen.metrics), seen.samples));
   }
   return loop.signal() == 0 ? done : stopped;
 }

@@ -84,7 +84,9 @@ Exit init_command(const Arguments& arguments) {
            ? "Wrote plugin/. Next:\n  cmake -S plugin -B plugin/build && cmake --build "
              "plugin/build\n"
              "  gaintune run plugin/oven.json\n"
-           : fmt::format("Wrote {}. Next:\n  gaintune check {}.json\n", listed(written), example));
+           : fmt::format("Wrote {0}. Read its comments, then:\n  gaintune check {1}.json --rig\n  "
+                         "gaintune run {1}.json\n",
+                         listed(written), example));
   return done;
 }
 

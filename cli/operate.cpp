@@ -42,22 +42,27 @@ Json on_database(const Operation& operation, const Json& params, const Location&
 Json perform(const std::string& name, const Json& params, const Location& location) {
   using enum Operation::Effect;
   const Operation& operation = operation_named(name);
-  if (operation.effect == reads || operation.effect == computes) return on_database(operation, params, location, Access::read);
-  if (!holds_campaign(location.database)) throw InputError(location.file.string() + " has not been run yet");
+  if (operation.effect == reads || operation.effect == computes)
+    return on_database(operation, params, location, Access::read);
+  if (!holds_campaign(location.database))
+    throw InputError(location.file.string() + " has not been run yet");
   std::optional<Json> result;
   // The holder may be just starting, or just ending.
   wait_for(10, [&] {
     if (const auto lock = CampaignLock::try_take(location.database)) {
-      if (operation.effect == steers) throw std::runtime_error("the campaign is not running; `gaintune run` resumes it");
+      if (operation.effect == steers)
+        throw std::runtime_error("the campaign is not running; `gaintune run` resumes it");
       result = on_database(operation, params, location, Access::write);
-    } else if (const auto run = open_store(location.database, Access::read)->last_run(); run && run->ending.empty()) {
+    } else if (const auto run = open_store(location.database, Access::read)->last_run();
+               run && run->ending.empty()) {
       result = call_remote(run->socket, name, params);
     }
     return result.has_value();
   });
   if (!result) {
     throw std::runtime_error(fmt::format("process {} has {} locked, and does not answer",
-                                         CampaignLock::holder(location.database), location.database.string()));
+                                         CampaignLock::holder(location.database),
+                                         location.database.string()));
   }
   return *result;
 }
@@ -67,7 +72,8 @@ void show_result(const Arguments& arguments, const std::string& operation, const
 }
 
 Exit operation_command(const Arguments& arguments) {
-  show_result(arguments, arguments.command, perform(arguments.command, params_of(arguments), Location(arguments)));
+  show_result(arguments, arguments.command,
+              perform(arguments.command, params_of(arguments), Location(arguments)));
   return done;
 }
 

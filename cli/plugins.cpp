@@ -79,7 +79,8 @@ Exit plugins_command(const Arguments& arguments) {
     if (file == files.end()) {
       Names names;
       std::ranges::transform(files, std::back_inserter(names), Library::plugin_name);
-      throw InputError(fmt::format("no plugin named \"{}\"{}", name, suggestion(name, names)));
+      throw InputError(fmt::format("no plugin named \"{}\" is bundled or on GAINTUNE_PLUGIN_PATH{}",
+                                   name, suggestion(name, names)));
     }
     const Json entry = plugin_entry(*file);
     if (entry["kind"] == "unusable") throw InputError(entry["summary"].get<std::string>());

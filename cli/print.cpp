@@ -62,6 +62,7 @@ std::string status_text(const Json& status) {
   }
   if (!status["latest"].is_null()) rows.push_back({"latest", one_trial(status["latest"])});
   if (!status["lowest"].is_null()) rows.push_back({"lowest cost", one_trial(status["lowest"])});
+  if (status.contains("started")) rows.push_back({"last run began", status["started"]});
   if (status.contains("rig")) rows.push_back({"rig", status["rig"]});
   if (status.contains("socket")) rows.push_back({"socket", status["socket"]});
   return aligned(rows);
@@ -119,7 +120,8 @@ std::string best_text(const Json& best) {
       add(item.key(), [&](const Json& side) {
         const std::string asked = member_cell(side[group], item.key());
         const Json applied = side.value("applied", Json::object()).value(item.key(), Json());
-        const bool same = !applied.is_number() || cell(applied, 4) == cell(side[group].value(item.key(), Json()), 4);
+        const bool same = !applied.is_number() ||
+                          cell(applied, 4) == cell(side[group].value(item.key(), Json()), 4);
         return same ? asked : fmt::format("{} (applied as {})", asked, cell(applied));
       });
     }
@@ -142,7 +144,8 @@ std::string result_text(const std::string& operation, const Json& result) {
   if (operation == "status") return status_text(result);
   if (operation == "trials") return trials_text(result);
   if (operation == "best") return best_text(result);
-  if (operation == "resume") return result["resumed"] ? "Going ahead.\n" : "The campaign was not waiting.\n";
+  if (operation == "resume")
+    return result["resumed"] ? "Going ahead.\n" : "The campaign was not waiting.\n";
   return printable(one_trial(result)) + '\n';
 }
 

@@ -33,15 +33,20 @@ std::string values_text(const Values& values, bool padded) {
                                                    : fmt::format("{:.4g}", named.value);
     text += fmt::format("{}={:<{}} ", named.name, value, padded ? 9 : 1);
   }
+  if (!padded && !text.empty()) text.pop_back();
   return text;
 }
 
 Progress::Progress(const Campaign& campaign, const History& history, std::filesystem::path file)
-    : campaign_(campaign), history_(history), file_(std::move(file)), terminal_(isatty(STDERR_FILENO) != 0) {}
+    : campaign_(campaign),
+      history_(history),
+      file_(std::move(file)),
+      terminal_(isatty(STDERR_FILENO) != 0) {}
 
 std::string Progress::heading(const Trial& trial) const {
   if (campaign_.hours || !trial.proposed()) {
-    return fmt::format("trial {}  {}", trial.proposal.trial, values_text(trial.proposal.parameters));
+    return fmt::format("trial {}  {}", trial.proposal.trial,
+                       values_text(trial.proposal.parameters));
   }
   const auto by_hand = std::ranges::count(history_, false, &Trial::proposed);
   const std::string budget = std::to_string(campaign_.trials + by_hand);
@@ -75,7 +80,8 @@ void Progress::ended(const Trial& trial) {
   line.resize(line.find_last_not_of(' ') + 1);
   if (!outcome.reason.empty()) line += fmt::format("  ({})", outcome.reason);
   if (!outcome.cost && outcome.stop == Stop::sent) line += "  [stop sent, not confirmed]";
-  if (outcome.stop == Stop::unknown && trial.seconds > 0 && !campaign_.simulated()) line += "  [STOP NOT CONFIRMED]";
+  if (outcome.stop == Stop::unknown && trial.seconds > 0 && !campaign_.simulated())
+    line += "  [STOP NOT CONFIRMED]";
   note(line);
 }
 
@@ -87,13 +93,15 @@ void Progress::note(const std::string& text) {
 void Progress::waits(const std::string& reason) {
   if (has_keyboard()) tcflush(STDIN_FILENO, TCIFLUSH);  // an old Enter is no go-ahead
   note(fmt::format("Waiting for a go-ahead, since {}.", reason));
-  note(fmt::format("See that the rig is safe, then {}run: gaintune resume {}", has_keyboard() ? "press Enter, or " : "", file_.string()));
+  note(fmt::format("See that the rig is safe, then {}run: gaintune resume {}",
+                   has_keyboard() ? "press Enter, or " : "", file_.string()));
 }
 
 bool Progress::goes_ahead() {
   pollfd input{STDIN_FILENO, POLLIN, 0};
   std::array<char, 256> typed{};
-  return has_keyboard() && poll(&input, 1, 0) > 0 && read(STDIN_FILENO, typed.data(), typed.size()) > 0;
+  return has_keyboard() && poll(&input, 1, 0) > 0 &&
+         read(STDIN_FILENO, typed.data(), typed.size()) > 0;
 }
 
 void Progress::clear() {

@@ -11,12 +11,16 @@
 namespace gaintune {
 namespace {
 
-std::string opening_line(const Location& location, const Campaign& campaign, const History& history) {
+std::string opening_line(const Location& location, const Campaign& campaign,
+                         const History& history) {
   const std::string database = location.database;
-  if (const auto spent = spent_budget(campaign, history)) return fmt::format("In {}, {}; a larger one goes on", database, *spent);
-  if (!history.empty()) return fmt::format("Resuming {} after {} trials", database, count_done(history));
-  return campaign.hours ? fmt::format("Running for up to {} hours into {}", *campaign.hours, database)
-                        : fmt::format("Running {} trials into {}", campaign.trials, database);
+  if (const auto spent = spent_budget(campaign, history))
+    return fmt::format("In {}, {}; a larger one goes on", database, *spent);
+  if (!history.empty())
+    return fmt::format("Resuming {} after {} trials", database, count_done(history));
+  return campaign.hours
+             ? fmt::format("Running for up to {} hours into {}", *campaign.hours, database)
+             : fmt::format("Running {} trials into {}", campaign.trials, database);
 }
 
 /// The lock, the socket and the log are all gone when this returns.
@@ -27,9 +31,11 @@ Exit run_campaign(const Arguments& arguments, const Location& location, const Se
   const History& history = session.ledger.history();
   session.progress.note(opening_line(location, setup.campaign(), history));
   Ending ending = session.engine.run();
-  const bool early = ending.kind == Ending::Kind::finished && count_done(history) < setup.campaign().trials;
+  const bool early =
+      ending.kind == Ending::Kind::finished && count_done(history) < setup.campaign().trials;
   session.progress.note(early ? "Finished: " + ending.message + "." : "");
-  ending.message += fmt::format("\n{} trials are stored; the same command resumes the campaign.", count_done(history));
+  ending.message += fmt::format("\n{} trials are stored; the same command resumes the campaign.",
+                                count_done(history));
   return exit_for(ending);
 }
 

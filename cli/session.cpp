@@ -20,17 +20,19 @@ void refuse_running(const Location& location) {
                                CampaignLock::holder(location.database)));
 }
 
-EngineSession::EngineSession(std::unique_ptr<CampaignLock> held, const Arguments& arguments, const Location& location,
-                             const Setup& setup, bool restore)
+EngineSession::EngineSession(std::unique_ptr<CampaignLock> held, const Arguments& arguments,
+                             const Location& location, const Setup& setup, bool restore)
     : lock(std::move(held)),
-      server(loop, arguments.has("socket") ? std::filesystem::path(*arguments.value("socket")) : default_socket(location.database)),
+      server(loop, arguments.has("socket") ? std::filesystem::path(*arguments.value("socket"))
+                                           : default_socket(location.database)),
       store(open_store(location.database, Access::write)),
       ledger(*store),
       edits(location.naming_file([&] { return check_resume(setup, *store, ledger.history()); })),
       progress(setup.campaign(), ledger.history(), location.file),
       engine(setup, ledger, progress, loop, server, location.database, restore) {
   for (const Difference& edit : edits) {
-    progress.note(fmt::format("{} was {:.100}, and is now {:.100}", edit.path(), edit.before, edit.after));
+    progress.note(
+        fmt::format("{} was {:.100}, and is now {:.100}", edit.path(), edit.before, edit.after));
   }
 }
 

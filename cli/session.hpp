@@ -14,8 +14,8 @@ std::unique_ptr<CampaignLock> take_lock(const Location& location);
 /// All that a command needs to work the rig, put together in order and taken down in reverse.
 struct EngineSession {
   /// Throws InputError, having changed nothing, if the campaign cannot go on from its database.
-  EngineSession(std::unique_ptr<CampaignLock> held, const Arguments& arguments, const Location& location,
-                const Setup& setup, bool restore = true);
+  EngineSession(std::unique_ptr<CampaignLock> held, const Arguments& arguments,
+                const Location& location, const Setup& setup, bool restore = true);
 
   std::unique_ptr<CampaignLock> lock;
   EventLoop loop;

@@ -123,7 +123,8 @@ class SqliteStore : public Store {
       for (size_t part = 0; part < recording.parts; ++part) {
         const Chunk chunk = recording.part(part);
         for (size_t i = 0; i < chunk.size(); ++i) {
-          database_.change("INSERT INTO signals VALUES (?, ?, ?, ?)", attempt, recording.names[i], static_cast<int64_t>(part), chunk[i]);
+          database_.change("INSERT INTO signals VALUES (?, ?, ?, ?)", attempt, recording.names[i],
+                           static_cast<int64_t>(part), chunk[i]);
         }
       }
     });

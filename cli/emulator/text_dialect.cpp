@@ -46,7 +46,9 @@ class TextDialect : public Dialect {
   std::string watchdog_alarm() override { return "ERR the watchdog stopped the device\n"; }
 
   Json rig(const std::string& stem) const override {
-    const auto answered = [](const char* command) { return Json{{"send", command}, {"expect", std::string("OK ") + command}}; };
+    const auto answered = [](const char* command) {
+      return Json{{"send", command}, {"expect", std::string("OK ") + command}};
+    };
     Json rig = Json::object();
     rig["driver"] = "serial";
     rig["port"] = stem + ".port";
@@ -54,9 +56,11 @@ class TextDialect : public Dialect {
     const Names& names = device_.setting_names();
     for (size_t i = 0; i < names.size(); ++i) {
       // In brackets, so that a choice among words goes as its number.
-      rig[i < device_.gain_count() ? "set" : "setpoint"].push_back(fmt::format("SET {0} {{({0})}}", names[i]));
+      rig[i < device_.gain_count() ? "set" : "setpoint"].push_back(
+          fmt::format("SET {0} {{({0})}}", names[i]));
       if (i >= device_.gain_count()) continue;
-      rig["read"].push_back({{"send", "GET " + names[i]}, {"expect", fmt::format("OK {0} {{{0}}}", names[i])}});
+      rig["read"].push_back(
+          {{"send", "GET " + names[i]}, {"expect", fmt::format("OK {0} {{{0}}}", names[i])}});
     }
     rig["start"].push_back(answered("GO"));
     rig["stop"].push_back(answered("STOP"));
@@ -78,6 +82,8 @@ class TextDialect : public Dialect {
 
 }  // namespace
 
-std::unique_ptr<Dialect> make_text_dialect(Emulator& device) { return std::make_unique<TextDialect>(device); }
+std::unique_ptr<Dialect> make_text_dialect(Emulator& device) {
+  return std::make_unique<TextDialect>(device);
+}
 
 }  // namespace gaintune

@@ -102,13 +102,15 @@ SearchOptions read_search(Value value) {
 Safety read_safety(Value value, const Campaign& campaign) {
   value.allow({"between", "ready", "ready_timeout", "rest", "confirm", "auto_resume", "reconnect"});
   Safety safety;
-  if (const auto between = value.find("between")) safety.hold = between->one_of({"stop", "hold"}) == "hold";
+  if (const auto between = value.find("between"))
+    safety.hold = between->one_of({"stop", "hold"}) == "hold";
   if (safety.hold && !campaign.has_start()) value["between"].fail(R"(holding needs "start" gains)");
   if (const auto ready = value.find("ready")) safety.ready = read_expression(*ready);
   if (const auto timeout = value.find("ready_timeout")) safety.ready_timeout = timeout->positive();
   if (const auto rest = value.find("rest")) safety.rest = rest->non_negative();
   if (const auto confirm = value.find("confirm")) {
-    safety.confirm = static_cast<Safety::Confirm>(confirm->place_among({"never", "after_unstable", "always"}));
+    safety.confirm =
+        static_cast<Safety::Confirm>(confirm->place_among({"never", "after_unstable", "always"}));
   }
   if (const auto automatic = value.find("auto_resume")) safety.auto_resume = automatic->boolean();
   if (const auto reconnect = value.find("reconnect")) safety.reconnect = reconnect->non_negative();
@@ -122,7 +124,8 @@ void read_budget(Value value, Campaign& campaign) {
     campaign.trials = most_trials;
   }
   if (const auto trials = value.find("trials")) campaign.trials = trials->integer(1, most_trials);
-  if (const auto unstable = value.find("unstable")) campaign.most_unstable = unstable->integer(1, most_trials);
+  if (const auto unstable = value.find("unstable"))
+    campaign.most_unstable = unstable->integer(1, most_trials);
 }
 
 }  // namespace

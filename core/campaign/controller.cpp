@@ -133,7 +133,8 @@ Controller read_controller(Value value, const std::vector<Parameter>& parameters
   }
   if (const auto outputs = value.find("outputs")) controller.outputs = outputs->texts();
   if (const auto lqr = value.find("lqr")) controller.lqr = read_lqr(*lqr);
-  if (const auto place = value.find("runs_on")) controller.on_host = place->one_of({"device", "host"}) == "host";
+  if (const auto place = value.find("runs_on"))
+    controller.on_host = place->one_of({"device", "host"}) == "host";
   return controller;
 }
 

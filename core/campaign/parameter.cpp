@@ -103,7 +103,8 @@ void Parameter::require_allowed(double value, const std::string& path) const {
   if (allows(value)) return;
   std::string rule = fmt::format("from {} to {}", min, max);
   if (step > 0) rule += fmt::format(" in steps of {}", step);
-  throw InputError(fmt::format("{}: must be {}, not {}", path, choices.empty() ? rule : "one of the choices", value));
+  throw InputError(fmt::format("{}: must be {}, not {}", path,
+                               choices.empty() ? rule : "one of the choices", value));
 }
 
 double Parameter::value_of(Value given) const {

@@ -17,9 +17,13 @@ double seconds_allowed(const Campaign& campaign, const History& history) {
 }  // namespace
 
 std::optional<std::string> spent_budget(const Campaign& campaign, const History& history) {
-  if (count_done(history) >= campaign.trials) return fmt::format("the budget of {} trials is spent", campaign.trials);
-  if (seconds_allowed(campaign, history) == 0) return fmt::format("the budget of {} hours is spent", *campaign.hours);
-  const auto blamed = [](const Trial& trial) { return trial.failed() && trial.proposed() && !trial.excluded; };
+  if (count_done(history) >= campaign.trials)
+    return fmt::format("the budget of {} trials is spent", campaign.trials);
+  if (seconds_allowed(campaign, history) == 0)
+    return fmt::format("the budget of {} hours is spent", *campaign.hours);
+  const auto blamed = [](const Trial& trial) {
+    return trial.failed() && trial.proposed() && !trial.excluded;
+  };
   if (campaign.most_unstable && std::ranges::count_if(history, blamed) >= *campaign.most_unstable) {
     return fmt::format("the budget of {} unstable trials is spent", *campaign.most_unstable);
   }
@@ -36,7 +40,8 @@ std::optional<double> seconds_left(const Campaign& campaign, const History& hist
     ++counted;
   }
   if (counted == 0) return std::nullopt;
-  const auto trials = static_cast<double>(std::max<int64_t>(campaign.trials - count_done(history), 0));
+  const auto trials =
+      static_cast<double>(std::max<int64_t>(campaign.trials - count_done(history), 0));
   return std::min(total / counted * trials, seconds_allowed(campaign, history));
 }
 

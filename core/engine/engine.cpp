@@ -52,8 +52,8 @@ std::optional<Proposal> resting_gains(const Setup& setup) {
 
 }  // namespace
 
-Engine::Engine(const Setup& setup, Ledger& ledger, Observer& observer, EventLoop& loop, Server& server,
-               const std::filesystem::path& database, bool restore)
+Engine::Engine(const Setup& setup, Ledger& ledger, Observer& observer, EventLoop& loop,
+               Server& server, const std::filesystem::path& database, bool restore)
     : setup_(setup),
       ledger_(ledger),
       observer_(observer),
@@ -61,14 +61,16 @@ Engine::Engine(const Setup& setup, Ledger& ledger, Observer& observer, EventLoop
       database_(database),
       loop_(loop),
       supervisor_(loop, setup, database, restore ? resting_gains(setup) : std::nullopt),
-      gate_(setup, ledger.store(), supervisor_, loop, observer, [this](const auto& change) { commit(change); }) {
+      gate_(setup, ledger.store(), supervisor_, loop, observer,
+            [this](const auto& change) { commit(change); }) {
   server.serve(methods_for({setup.campaign(), ledger, true, this}));
 }
 
 Ending Engine::run() {
   if (!gate_.inherited_risk() && setup_.shape().physical) {
     // The rig is left alone, with whatever `apply` wrote to it.
-    if (const auto spent = spent_budget(setup_.campaign(), ledger_.history())) return {Ending::Kind::finished, *spent};
+    if (const auto spent = spent_budget(setup_.campaign(), ledger_.history()))
+      return {Ending::Kind::finished, *spent};
   }
   return session([this] { return work(true); });
 }
@@ -78,13 +80,16 @@ Ending Engine::run_queue() {
 }
 
 Ending Engine::apply(const Proposal& proposal, Values& read_back) {
-  return session([&]() -> Ending {
-    const Outcome outcome = supervisor_.perform({Task::write, 0, proposal});
-    if (loop_.signal() != 0) return signalled();
-    if (outcome.status != Status::completed) throw std::runtime_error(outcome.reason);
-    read_back = outcome.applied;
-    return {Ending::Kind::finished, fmt::format("the gains of trial {} were applied", proposal.trial)};
-  }, fmt::format("the gains of trial {}", proposal.trial));
+  return session(
+      [&]() -> Ending {
+        const Outcome outcome = supervisor_.perform({Task::write, 0, proposal});
+        if (loop_.signal() != 0) return signalled();
+        if (outcome.status != Status::completed) throw std::runtime_error(outcome.reason);
+        read_back = outcome.applied;
+        return {Ending::Kind::finished,
+                fmt::format("the gains of trial {} were applied", proposal.trial)};
+      },
+      fmt::format("the gains of trial {}", proposal.trial));
 }
 
 int64_t Engine::enqueue(const Values& parameters) {
@@ -117,7 +122,9 @@ Ending Engine::session(const std::function<Ending()>& work, const std::string& g
     if (!begun) return ending;
     gate_.close(ending.kind == Ending::Kind::finished ? gains_left : "");
     const bool spent = spent_budget(setup_.campaign(), ledger_.history()).has_value();
-    const char* name = ending.kind == Ending::Kind::failed ? "failed" : spent ? "finished" : "stopped";
+    const char* name = ending.kind == Ending::Kind::failed ? "failed"
+                       : spent                             ? "finished"
+                                                           : "stopped";
     commit([&] { ledger_.store().end_run(name, ending.message); });
   } catch (const StoreError&) {
     // No result is at stake. The run will read as one that was killed between trials.
@@ -126,7 +133,8 @@ Ending Engine::session(const std::function<Ending()>& work, const std::string& g
 }
 
 Ending Engine::signalled() const {
-  return {Ending::Kind::stopped, fmt::format("stopped by a signal ({})", strsignal(loop_.signal()))};
+  return {Ending::Kind::stopped,
+          fmt::format("stopped by a signal ({})", strsignal(loop_.signal()))};
 }
 
 Ending Engine::work(bool searching) {
@@ -138,12 +146,14 @@ Ending Engine::work(bool searching) {
       handle_lapse(*lapse);
     }
     const auto spent = searching ? spent_budget(setup_.campaign(), ledger_.history()) : "";
-    if (spent && queue_.empty() && (searching || loop_.signal() == 0)) return {Ending::Kind::finished, *spent};
+    if (spent && queue_.empty() && (searching || loop_.signal() == 0))
+      return {Ending::Kind::finished, *spent};
     if (loop_.signal() != 0) return signalled();
 
     // Whoever asks for a trial by hand is there to watch it.
     const bool by_hand = !queue_.empty();
-    if (!by_hand && !cleared && !(cleared = gate_.await_person([this] { return !queue_.empty(); }))) continue;
+    if (!by_hand && !cleared && !(cleared = gate_.await_person([this] { return !queue_.empty(); })))
+      continue;
     const int64_t version = ledger_.version();
     const auto proposal = by_hand ? queue_.front() : next_proposal();
     if (!proposal) continue;
@@ -234,7 +244,8 @@ void Engine::attempt(const Proposal& proposal) {
     outcome.mid_episode = false;
   }
   // A rig that has never shown a sign of working is badly set up, whatever the gains.
-  if (outcome.samples == 0 && std::ranges::none_of(ledger_.history(), &Trial::done)) outcome.mid_episode = false;
+  if (outcome.samples == 0 && std::ranges::none_of(ledger_.history(), &Trial::done))
+    outcome.mid_episode = false;
   record(number, outcome, spool.recording([this] { supervisor_.tend(); }));
 
   if (outcome.stop == Stop::unknown && setup_.shape().physical) gate_.reach();
@@ -257,7 +268,8 @@ void Engine::record(int64_t trial, Outcome outcome, const Recording& recording) 
   } catch (const StoreError&) {
     // The disk may still have room for the result, if not for its signals.
     if (recording.parts == 0) throw;
-    outcome.reason += (outcome.reason.empty() ? "" : "; ") + std::string("the signals could not be stored");
+    outcome.reason +=
+        (outcome.reason.empty() ? "" : "; ") + std::string("the signals could not be stored");
     ledger_.finish(trial, outcome, {});
     observer_.ended(ledger_.trial(trial));
     throw;

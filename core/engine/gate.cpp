@@ -9,7 +9,8 @@ const std::string each_trial = R"("confirm" is "always")";
 
 }  // namespace
 
-Gate::Gate(const Setup& setup, Store& store, Supervisor& supervisor, EventLoop& loop, Observer& observer, Commit commit)
+Gate::Gate(const Setup& setup, Store& store, Supervisor& supervisor, EventLoop& loop,
+           Observer& observer, Commit commit)
     : safety_(setup.campaign().safety),
       shape_(setup.shape()),
       store_(store),
@@ -26,7 +27,8 @@ void Gate::require_person(const std::string& reason) {
 void Gate::open() {
   // The rig may have just been run, by a run that we know nothing more of.
   if (store_.fact(fact::rig)) rested_at_ = now() + safety_.rest;
-  if (inherited_risk_ && !safety_.auto_resume) require_person("the last run did not end with the rig stopped");
+  if (inherited_risk_ && !safety_.auto_resume)
+    require_person("the last run did not end with the rig stopped");
   if (!shape_.physical) return;
   commit_([&] {
     store_.set_fact(fact::unstopped, "");
@@ -39,11 +41,14 @@ void Gate::close(const std::string& gains) {
   const Parting& left = supervisor_.left();
   const bool stopped = left.stop == Stop::sent || left.stop == Stop::confirmed;
   const bool risk = supervisor_.ever_connected() ? !stopped : inherited_risk_;
-  std::string state = !stopped                        ? (risk ? "NO STOP COULD BE SENT, so it may be running" : "not reached")
+  std::string state = !stopped
+                          ? (risk ? "NO STOP COULD BE SENT, so it may be running" : "not reached")
                       : left.stop == Stop::confirmed ? "stopped"
-                                                      : "stop sent, not confirmed";
-  if (left.restored || !gains.empty()) state += ", with " + (gains.empty() ? "the start gains" : gains);
-  if (stopped && !left.trouble.empty()) state += "; the start gains could not be written: " + left.trouble;
+                                                     : "stop sent, not confirmed";
+  if (left.restored || !gains.empty())
+    state += ", with " + (gains.empty() ? "the start gains" : gains);
+  if (stopped && !left.trouble.empty())
+    state += "; the start gains could not be written: " + left.trouble;
   observer_.note("The rig: " + state + ".");
   commit_([&] {
     store_.set_fact(fact::rig, state);
@@ -58,7 +63,8 @@ void Gate::reach() {
     if (loop_.signal() != 0) return;
     if (now() >= deadline && (shape_.physical || tries == 3)) throw std::runtime_error(*failure);
     if (tries == 1 && patient) {
-      observer_.note(fmt::format("{}. Trying for {} s to reach the rig and stop it.", *failure, safety_.reconnect));
+      observer_.note(fmt::format("{}. Trying for {} s to reach the rig and stop it.", *failure,
+                                 safety_.reconnect));
     }
     supervisor_.sleep(0.2);
   }
@@ -70,11 +76,13 @@ void Gate::react(const Outcome& outcome) {
   if (blamed && safety_.confirm == Safety::Confirm::after_unstable) require_person(outcome.reason);
   // Only a live driver's new connection is sure to stop what the old one could not.
   const bool unstopped = outcome.stop == Stop::unknown && !shape_.live;
-  if (shape_.physical && !safety_.auto_resume && (outcome.rebooted || unstopped)) require_person(outcome.reason);
+  if (shape_.physical && !safety_.auto_resume && (outcome.rebooted || unstopped))
+    require_person(outcome.reason);
 }
 
 bool Gate::await_person(const std::function<bool()>& distracted) {
-  if (safety_.confirm == Safety::Confirm::always && !store_.fact(fact::waiting)) require_person(each_trial);
+  if (safety_.confirm == Safety::Confirm::always && !store_.fact(fact::waiting))
+    require_person(each_trial);
   const auto reason = store_.fact(fact::waiting);
   if (!reason) return true;
   waiting_ = true;
@@ -97,7 +105,8 @@ bool Gate::go_ahead() {
 
 std::optional<Outcome> Gate::await_rig() {
   supervisor_.sleep(rested_at_ - now());
-  if (!safety_.ready || !shape_.live || loop_.signal() != 0 || supervisor_.lapsed()) return std::nullopt;
+  if (!safety_.ready || !shape_.live || loop_.signal() != 0 || supervisor_.lapsed())
+    return std::nullopt;
   Outcome outcome = supervisor_.perform({Task::ready});
   return outcome.status == Status::completed ? std::nullopt : std::optional(std::move(outcome));
 }

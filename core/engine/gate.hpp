@@ -14,7 +14,8 @@ using Commit = std::function<void(const std::function<void()>&)>;
 /// must remember across runs, it keeps as facts in the store.
 class Gate {
  public:
-  Gate(const Setup& setup, Store& store, Supervisor& supervisor, EventLoop& loop, Observer& observer, Commit commit);
+  Gate(const Setup& setup, Store& store, Supervisor& supervisor, EventLoop& loop,
+       Observer& observer, Commit commit);
 
   /// The last run may have left the rig going.
   bool inherited_risk() const { return inherited_risk_; }

@@ -54,7 +54,7 @@ Json json_of(const Estimate& estimate) {
           {"cost", {{"mean", estimate.mean}, {"low", estimate.low}, {"high", estimate.high}}},
           {"measured", or_null(estimate.trial->outcome.cost)},
           {"applied", json_of(estimate.trial->outcome.applied)},
-{"metrics", json_of(estimate.trial->outcome.metrics)}};
+          {"metrics", json_of(estimate.trial->outcome.metrics)}};
 }
 
 Json status(const Subject& subject, Value params) {
@@ -71,7 +71,8 @@ Json status(const Subject& subject, Value params) {
     json["state"] = "waiting";
     json["waiting_for"] = *waiting;
   }
-  if (const auto rig = subject.ledger.store().fact(fact::rig); rig && !subject.running) json["rig"] = *rig;
+  if (const auto rig = subject.ledger.store().fact(fact::rig); rig && !subject.running)
+    json["rig"] = *rig;
   json["trials"] = count_done(history);
   json["budget"] = subject.campaign.trials;
   json["completed"] = count([](const Trial& trial) { return trial.outcome.cost.has_value(); });
@@ -82,6 +83,7 @@ Json status(const Subject& subject, Value params) {
   json["latest"] =
       history.empty() ? Json() : json_of(*std::ranges::max_element(history, {}, &Trial::attempt));
   if (subject.running) json["seconds_left"] = or_null(seconds_left(subject.campaign, history));
+  if (run) json["started"] = run->started;
   if (subject.running && run) json["socket"] = run->socket;
   if (!subject.running && run && !run->message.empty()) json["message"] = run->message;
   return json;
@@ -148,8 +150,8 @@ std::span<const Operation> operations() {
       {"trials", computes, trials},
       {"best", computes, best},
       {"exclude", writes, exclude},
-{"resume", steers, resume},
-{"try", steers, try_values},
+      {"resume", steers, resume},
+      {"try", steers, try_values},
   }};
   return table;
 }

@@ -32,8 +32,8 @@ struct Operation {
   enum class Effect {
     reads,     ///< and is quick
     computes,  ///< from the history alone, at length
-    writes,  ///< and so needs the campaign's lock
-    steers  ///< and so needs the engine
+    writes,    ///< and so needs the campaign's lock
+    steers     ///< and so needs the engine
   };
 
   const char* name;

@@ -74,7 +74,8 @@ Proposal Setup::propose(const History& history, int64_t trial) const {
 
 void Setup::check_first_trial() const {
   for (const Parameter& parameter : campaign_.parameters) {
-    if (parameter.start) parameter.require_allowed(*parameter.start, "parameters." + parameter.name + ".start");
+    if (parameter.start)
+      parameter.require_allowed(*parameter.start, "parameters." + parameter.name + ".start");
   }
   if (campaign_.controller.lqr) check_apart([this] { return pack(propose({}, 1)); });
 }

@@ -14,8 +14,9 @@ namespace {
 constexpr size_t numbers_in_part = size_t{1} << 19U;
 
 [[noreturn]] void spool_failed(const std::filesystem::path& database) {
-  throw StoreError(fmt::format("cannot keep the signals beside {}: {}", database.string(),
-                               errno == 0 || errno == ENOSPC ? "the disk is full" : std::strerror(errno)));
+  throw StoreError(
+      fmt::format("cannot keep the signals beside {}: {}", database.string(),
+                  errno == 0 || errno == ENOSPC ? "the disk is full" : std::strerror(errno)));
 }
 
 }  // namespace
@@ -33,7 +34,9 @@ void Spool::add(const Chunk& chunk) {
   }
 }
 
-int64_t Spool::samples() const { return static_cast<int64_t>(written_ * part_samples_ + last_[0].size()); }
+int64_t Spool::samples() const {
+  return static_cast<int64_t>(written_ * part_samples_ + last_[0].size());
+}
 
 void Spool::write_part() {
   if (!file_) {
@@ -45,7 +48,8 @@ void Spool::write_part() {
   for (const auto& column : last_) {
     const size_t bytes = column.size() * sizeof(double);
     errno = 0;
-    if (write(file_.get(), column.data(), bytes) != static_cast<ssize_t>(bytes)) spool_failed(database_);
+    if (write(file_.get(), column.data(), bytes) != static_cast<ssize_t>(bytes))
+      spool_failed(database_);
   }
   for (auto& column : last_) column.clear();
   ++written_;
@@ -57,13 +61,15 @@ Chunk Spool::read_part(size_t part) const {
   const size_t bytes = part_samples_ * sizeof(double);
   for (size_t i = 0; i < chunk.size(); ++i) {
     const auto at = static_cast<off_t>((part * chunk.size() + i) * bytes);
-    if (pread(file_.get(), chunk[i].data(), bytes, at) != static_cast<ssize_t>(bytes)) spool_failed(database_);
+    if (pread(file_.get(), chunk[i].data(), bytes, at) != static_cast<ssize_t>(bytes))
+      spool_failed(database_);
   }
   return chunk;
 }
 
 Recording Spool::recording(std::function<void()> between) const {
-  return {names_, written_ + (last_[0].empty() ? 0 : 1), [this, between = std::move(between)](size_t part) {
+  return {names_, written_ + (last_[0].empty() ? 0 : 1),
+          [this, between = std::move(between)](size_t part) {
             between();
             return read_part(part);
           }};

@@ -43,7 +43,7 @@ struct RunRecord {
 
 /// What is known of the rig and outlasts a run. Each is there or not, and has a text.
 namespace fact {
-inline const std::string rig = "rig";  ///< How it was last left.
+inline const std::string rig = "rig";              ///< How it was last left.
 inline const std::string unstopped = "unstopped";  ///< It may be running.
 inline const std::string waiting = "waiting";      ///< Why a person must give the go-ahead.
 }  // namespace fact

@@ -26,11 +26,12 @@ Supervisor::Worker::Worker(DescriptorPair sockets)
       channel(std::move(sockets.first)),
       heard(now()) {}
 
-Supervisor::Supervisor(EventLoop& loop, const Setup& setup, const std::filesystem::path& database, std::optional<Proposal> resting)
+Supervisor::Supervisor(EventLoop& loop, const Setup& setup, const std::filesystem::path& database,
+                       std::optional<Proposal> resting)
     : loop_(loop),
       setup_(setup),
-      hello_{setup.campaign().document.json, setup.campaign().document.folder, setup.plugins().front().file,
-             absolute(database), std::move(resting)} {}
+      hello_{setup.campaign().document.json, setup.campaign().document.folder,
+             setup.plugins().front().file, absolute(database), std::move(resting)} {}
 
 std::optional<Report> Supervisor::listen(double patience, double seconds) {
   Channel& channel = worker_->channel;

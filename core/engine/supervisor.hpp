@@ -17,7 +17,8 @@ namespace gaintune {
 class Supervisor {
  public:
   /// With `resting`, each worker writes those gains to the rig as it leaves.
-  Supervisor(EventLoop& loop, const Setup& setup, const std::filesystem::path& database, std::optional<Proposal> resting);
+  Supervisor(EventLoop& loop, const Setup& setup, const std::filesystem::path& database,
+             std::optional<Proposal> resting);
   ~Supervisor() { retire(); }
 
   /// Sees that there is a worker. A new one's first act is to stop the rig. Gives the reason if

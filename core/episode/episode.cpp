@@ -9,7 +9,11 @@
 namespace gaintune {
 
 Episode::Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal, Use use)
-    : campaign_(campaign), plan_(plan), use_(use), memory_(plan.memory), chunk_(plan.recorded.size()) {
+    : campaign_(campaign),
+      plan_(plan),
+      use_(use),
+      memory_(plan.memory),
+      chunk_(plan.recorded.size()) {
   for (const auto& [name, slot] : plan.settings) {
     const Named* parameter = find_named(proposal.parameters, name);
     const Named* given = parameter != nullptr ? parameter : find_named(proposal.gains, name);
@@ -71,15 +75,17 @@ void Episode::step(std::optional<double> t, std::span<const double> signals) {
 void Episode::check_limits() {
   const auto cross = [&](const std::string& name, const std::string& how) {
     if (verdict_) return;
-    const std::string when = use_ == Use::trial ? fmt::format("at t = {:.6g}", instant_.t) : "outside an episode";
+    const std::string when =
+        use_ == Use::trial ? fmt::format("at t = {:.6g}", instant_.t) : "outside an episode";
     verdict_ = {Status::unstable, fmt::format("{} {} {}", name, how, when)};
   };
   for (const auto& [bound, slot] : plan_.limits) {
     const double value = memory_[slot];
     if (bound.holds(value) && std::isfinite(value)) continue;
-    cross(bound.name, !std::isfinite(value) ? "was not finite"
-                                        : fmt::format("was {:.6g}, past its limit of {},", value,
-                                                      value < bound.min ? bound.min : bound.max));
+    cross(bound.name, !std::isfinite(value)
+                          ? "was not finite"
+                          : fmt::format("was {:.6g}, past its limit of {},", value,
+                                        value < bound.min ? bound.min : bound.max));
   }
   for (const auto& [name, slot] : plan_.inputs) {
     if (!std::isfinite(memory_[slot])) cross(name, "was not finite");
@@ -120,15 +126,18 @@ std::optional<std::string> Episode::flaw() const {
   const double duration = *campaign_.duration;
   const double covered = instant_.t - first_t_;
   if (plan_.needs_time && (std::abs(first_t_) > duration || covered > 10 * duration)) {
-    return fmt::format(R"(the rig's "t" ran from {:.6g} to {:.6g}, but must be in seconds from the start of the {} s episode)",
-                       first_t_, instant_.t, duration);
+    return fmt::format(
+        R"(the rig's "t" ran from {:.6g} to {:.6g}, but must be in seconds from the start of the {} s episode)",
+        first_t_, instant_.t, duration);
   }
   if (campaign_.dt && longest_gap_ > std::max(10 * *campaign_.dt, duration / 2)) {
     return fmt::format("the rig's signals have a gap of {:.6g} s", longest_gap_);
   }
-  const double usual = std::max(campaign_.dt.value_or(0), covered / static_cast<double>(std::max<int64_t>(samples_ - 1, 1)));
+  const double usual = std::max(campaign_.dt.value_or(0),
+                                covered / static_cast<double>(std::max<int64_t>(samples_ - 1, 1)));
   if (covered >= 0.98 * duration - 2.5 * usual) return std::nullopt;
-  return fmt::format("the episode came up short: its signals cover {:.6g} s of {} s", covered + last_interval(), duration);
+  return fmt::format("the episode came up short: its signals cover {:.6g} s of {} s",
+                     covered + last_interval(), duration);
 }
 
 void Episode::score(Outcome& outcome) {

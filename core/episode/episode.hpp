@@ -19,7 +19,8 @@ class Episode {
     watch   ///< None of these.
   };
 
-  Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal, Use use = Use::trial);
+  Episode(const Campaign& campaign, const Plan& plan, const Proposal& proposal,
+          Use use = Use::trial);
 
   /// Changes a parameter or a gain, by its place among Campaign::gain_names.
   void set(size_t index, double value) { memory_[plan_.settings[index].slot] = value; }

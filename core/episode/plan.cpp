@@ -36,7 +36,8 @@ class Planner {
     } else {
       connect_driver();
     }
-    if (const auto& ready = campaign_.safety.ready) plan_.ready = compile_for_sample(ready->root, *ready);
+    if (const auto& ready = campaign_.safety.ready)
+      plan_.ready = compile_for_sample(ready->root, *ready);
     find_limits();
     compile_figures();
     return std::move(plan_);
@@ -85,7 +86,8 @@ class Planner {
 
   void compile_references() {
     for (const auto& [name, value] : campaign_.references) {
-      const Slot slot = plan_.references.emplace_back(Plan::Variable{name, plan_.memory.add()}).slot;
+      const Slot slot =
+          plan_.references.emplace_back(Plan::Variable{name, plan_.memory.add()}).slot;
       plan_.each_sample.copy(compile_for_sample(value.root, value), slot);
       if (among(rig_.signals, name)) continue;  // the recorded one counts
       names_.claim(name, "a reference", value.path);
@@ -113,8 +115,7 @@ class Planner {
       plan_.each_sample.copy(value, sample_.names[line.name]);
     }
     for (const auto& name : outputs_) {
-      if (last_line_.contains(name) || (device_runs_law() && among(rig_.signals, name)))
-        continue;
+      if (last_line_.contains(name) || (device_runs_law() && among(rig_.signals, name))) continue;
       throw InputError(
           fmt::format(R"(controller: no "law" or "pid" assigns the output "{}")", name));
     }
@@ -152,16 +153,19 @@ class Planner {
   void connect_driver() {
     const auto need_live = [&](bool asked, const char* path) {
       if (asked && !rig_.live) {
-        throw InputError(fmt::format("{}: the driver \"{}\" cannot do this", path, campaign_.rig.name));
+        throw InputError(
+            fmt::format("{}: the driver \"{}\" cannot do this", path, campaign_.rig.name));
       }
     };
     need_live(campaign_.safety.hold, "safety.between");
     need_live(campaign_.safety.ready.has_value(), "safety.ready");
     need_live(campaign_.controller.on_host, "controller.runs_on");
-    if (rig_.live && !campaign_.cost) throw InputError(R"("cost" is missing, and this driver does not report one)");
+    if (rig_.live && !campaign_.cost)
+      throw InputError(R"("cost" is missing, and this driver does not report one)");
     if (device_runs_law()) return;
     if (!campaign_.dt || outputs_.empty()) {
-      throw InputError(R"(controller.runs_on: a law on the host needs "outputs", and "dt" in "episode")");
+      throw InputError(
+          R"(controller.runs_on: a law on the host needs "outputs", and "dt" in "episode")");
     }
     for (const auto& name : outputs_) {
       plan_.inputs.push_back({name, sample_.names[name]});
@@ -246,7 +250,8 @@ Names variable_names(const Campaign& campaign) {
   Names names;
   for (const Assignment& reference : campaign.references) names.push_back(reference.name);
   const Controller& controller = campaign.controller;
-  if (controller.on_host) names.insert(names.end(), controller.outputs.begin(), controller.outputs.end());
+  if (controller.on_host)
+    names.insert(names.end(), controller.outputs.begin(), controller.outputs.end());
   return names;
 }
 

@@ -14,7 +14,7 @@ struct RigShape {
   Names signals;
   Names inputs = {};  ///< Of a plant.
   bool physical = false;
-  bool live = false;  ///< See GT_LIVE.
+  bool live = false;      ///< See GT_LIVE.
   bool settable = false;  ///< Gains can be written to it outside an episode.
 
   void serialize(auto& archive) { archive(signals, inputs, physical, live, settable); }
@@ -37,9 +37,9 @@ struct Plan {
 
   Memory memory;  ///< As at the start of an episode, but for the parameters and gains.
   Slot t = 0;
-  std::vector<Variable> settings;  ///< The parameters and gains.
-  std::vector<Variable> signals;   ///< In the rig's order.
-  std::vector<Variable> inputs;    ///< What drives a plant, in its order, or the host's outputs.
+  std::vector<Variable> settings;    ///< The parameters and gains.
+  std::vector<Variable> signals;     ///< In the rig's order.
+  std::vector<Variable> inputs;      ///< What drives a plant, in its order, or the host's outputs.
   std::vector<Variable> references;  ///< As worked out, even where the rig's own count.
   std::vector<Variable> recorded;
   std::vector<Limit> limits;

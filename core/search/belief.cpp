@@ -67,7 +67,8 @@ void Belief::learn(const Kernel& kernel, const Evidence& evidence, const Bound& 
   const Standardiser scale(all);
   Observations data{stack(points, evidence.points.cols()), scale(all.head(all.size() - 1))};
   const Hyperparameters fitted = fit_hyperparameters(kernel, data, {});
-  constraints_.push_back({{kernel, fitted, std::move(data)}, scale(squeeze(bound.min)), scale(squeeze(bound.max))});
+  constraints_.push_back(
+      {{kernel, fitted, std::move(data)}, scale(squeeze(bound.min)), scale(squeeze(bound.max))});
 }
 
 void Belief::rank(const Evidence& evidence) {

@@ -66,7 +66,8 @@ std::vector<Index> Evidence::usable(const Campaign& campaign) const {
   std::vector<Index> rows;
   for (Index i = 0; i < points.rows(); ++i) {
     const Trial& trial = *completed[i];
-    if (trial.outcome.feasible && campaign.allows(trial.proposal.parameters) && !failed_at(points.row(i))) {
+    if (trial.outcome.feasible && campaign.allows(trial.proposal.parameters) &&
+        !failed_at(points.row(i))) {
       rows.push_back(i);
     }
   }

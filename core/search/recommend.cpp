@@ -60,8 +60,10 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogu
   const Index best = *std::ranges::min_element(eligible, {}, [&](Index i) { return mean(i); });
 
   Recommendation result{estimate_at(model, *evidence.completed[best], evidence.points.row(best)),
-                        std::nullopt, warnings_for(campaign, evidence, best), is_thin(campaign, evidence)};
-  if (const Trial* start = start_trial(history); start != nullptr && start->outcome.cost && !start->excluded) {
+                        std::nullopt, warnings_for(campaign, evidence, best),
+                        is_thin(campaign, evidence)};
+  if (const Trial* start = start_trial(history);
+      start != nullptr && start->outcome.cost && !start->excluded) {
     const Vector point = place_of(space, *start);
     if (point.allFinite()) result.start = estimate_at(model, *start, point);
   }

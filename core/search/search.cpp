@@ -38,8 +38,11 @@ class Step {
         trial_(trial) {}
 
   Proposal propose() const {
-    const auto earlier = [&](const Trial& trial) { return trial.proposed() && trial.proposal.trial < trial_; };
-    if (campaign_.has_start() && std::ranges::none_of(history_, earlier)) return exactly(campaign_.start(), Origin::start);
+    const auto earlier = [&](const Trial& trial) {
+      return trial.proposed() && trial.proposal.trial < trial_;
+    };
+    if (campaign_.has_start() && std::ranges::none_of(history_, earlier))
+      return exactly(campaign_.start(), Origin::start);
     Instance rule =
         make_plugin(search_.acquisition(), campaign_.search.acquisition, campaign_, space_);
     if (rule.functions<gt_acquisition>().draw != nullptr) return draw(rule);

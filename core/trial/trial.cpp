@@ -48,7 +48,8 @@ bool Trial::failed() const {
 bool Trial::done() const { return outcome.status == Status::completed || failed(); }
 
 int64_t count_done(const History& history) {
-  return std::ranges::count_if(history, [](const Trial& trial) { return trial.done() && trial.proposed(); });
+  return std::ranges::count_if(history,
+                               [](const Trial& trial) { return trial.done() && trial.proposed(); });
 }
 
 const Trial* start_trial(const History& history) {

@@ -15,7 +15,8 @@ constexpr size_t most_reported = 400;
 std::vector<gt_named> for_driver(const Values& values) {
   std::vector<gt_named> named;
   for (const Named& v : values) {
-    named.push_back({v.name.c_str(), v.value, v.label.empty() ? nullptr : v.label.c_str(), v.integer ? 1 : 0});
+    named.push_back(
+        {v.name.c_str(), v.value, v.label.empty() ? nullptr : v.label.c_str(), v.integer ? 1 : 0});
   }
   return named;
 }
@@ -90,7 +91,8 @@ class DriverRig : public Rig {
       episode_ = &episode;
       while (listening()) poll();
     });
-    const bool hold = campaign_.safety.hold && outcome_.status == Status::completed && !episode.verdict();
+    const bool hold =
+        campaign_.safety.hold && outcome_.status == Status::completed && !episode.verdict();
     outcome_.mid_episode = enabled && outcome_.status != Status::completed;
     if (!hold) settle();
     Outcome reported = outcome_;
@@ -117,13 +119,16 @@ class DriverRig : public Rig {
     while (listening() && !episode_->ready()) {
       poll();
       if (now() < deadline) continue;
-      end(GT_ERROR, fmt::format("\"{}\" did not come true within {} s", campaign_.safety.ready->text, campaign_.safety.ready_timeout));
+      end(GT_ERROR, fmt::format("\"{}\" did not come true within {} s",
+                                campaign_.safety.ready->text, campaign_.safety.ready_timeout));
     }
   }
 
   void look() {
     start({}, GT_WATCH);
-    for (const double until = now() + look_seconds; listening() && (now() < until || episode_->samples() == 0);) poll();
+    for (const double until = now() + look_seconds;
+         listening() && (now() < until || episode_->samples() == 0);)
+      poll();
     outcome_.metrics = episode_->latest();
     outcome_.samples = episode_->samples();
   }
@@ -145,10 +150,18 @@ class DriverRig : public Rig {
     const auto gains = for_driver(order.proposal.gains);
     const gt_value none{GT_OBJECT, "episode", "episode", 0, "", nullptr, 0};
     const auto block = campaign_.tree->root().find("episode");
-    const gt_episode episode{sizeof(gt_episode), mode, order.proposal.trial, order.attempt,
-                             noise_seed(campaign_, order) >> 33U, parameters.data(), parameters.size(),
-                             gains.data(), gains.size(), block ? &block->raw() : &none,
-                             campaign_.limits.empty() ? 0 : 1, variables_.data()};
+    const gt_episode episode{sizeof(gt_episode),
+                             mode,
+                             order.proposal.trial,
+                             order.attempt,
+                             noise_seed(campaign_, order) >> 33U,
+                             parameters.data(),
+                             parameters.size(),
+                             gains.data(),
+                             gains.size(),
+                             block ? &block->raw() : &none,
+                             campaign_.limits.empty() ? 0 : 1,
+                             variables_.data()};
     link_.pulse();
     if (listening()) driver_.call(function, &episode);
   }
@@ -238,13 +251,16 @@ class DriverRig : public Rig {
     if (!listening()) return;
     set_named(values, {std::string(name).substr(0, 200), value});
     if (values.size() > most_reported) {
-      end(GT_ERROR, fmt::format("the rig reported over {} metrics or applied values", most_reported));
+      end(GT_ERROR,
+          fmt::format("the rig reported over {} metrics or applied values", most_reported));
     }
   }
 
   void end(gt_ending ending, const std::string& reason) {
     if (!listening()) return;
-    outcome_.status = ending == GT_COMPLETED ? Status::completed : ending == GT_UNSTABLE ? Status::unstable : Status::error;
+    outcome_.status = ending == GT_COMPLETED  ? Status::completed
+                      : ending == GT_UNSTABLE ? Status::unstable
+                                              : Status::error;
     outcome_.reason = reason.substr(0, 1000);
     outcome_.rebooted = ending == GT_REBOOTED;
   }
@@ -263,18 +279,27 @@ class DriverRig : public Rig {
   Stop last_stop_ = Stop::unknown;
   bool holding_ = false, broken_ = false, parting_ = false;
   double forwarded_ = 0;
-  const gt_sink sink_{
-      sizeof(gt_sink),
-      this,
-      [](void* host, const double* t, const double* values, size_t count) { return of(host).take(t, values, count) ? 0 : 1; },
-      [](void* host, double value) { if (of(host).listening()) of(host).outcome_.cost = value; },
-      [](void* host, const char* name, double value) { of(host).note(of(host).outcome_.metrics, name, value); },
-      [](void* host, const char* name, double value) { of(host).note(of(host).outcome_.applied, name, value); },
-      [](void* host, gt_ending ending, const char* reason) { of(host).end(ending, reason != nullptr ? reason : ""); },
-      [](void* host) {
-        of(host).link_.pulse();
-        return of(host).listening() ? 0 : 1;
-      }};
+  const gt_sink sink_{sizeof(gt_sink),
+                      this,
+                      [](void* host, const double* t, const double* values, size_t count) {
+                        return of(host).take(t, values, count) ? 0 : 1;
+                      },
+                      [](void* host, double value) {
+                        if (of(host).listening()) of(host).outcome_.cost = value;
+                      },
+                      [](void* host, const char* name, double value) {
+                        of(host).note(of(host).outcome_.metrics, name, value);
+                      },
+                      [](void* host, const char* name, double value) {
+                        of(host).note(of(host).outcome_.applied, name, value);
+                      },
+                      [](void* host, gt_ending ending, const char* reason) {
+                        of(host).end(ending, reason != nullptr ? reason : "");
+                      },
+                      [](void* host) {
+                        of(host).link_.pulse();
+                        return of(host).listening() ? 0 : 1;
+                      }};
   Instance driver_;  ///< Last, since it may use the sink while it is destroyed.
 };
 

@@ -8,7 +8,11 @@ namespace {
 class PlantRig : public Rig {
  public:
   PlantRig(Instance plant, const Workshop& workshop)
-      : plant_(std::move(plant)), shape_(shape_of(plant_)), campaign_(workshop.campaign), plan_(workshop.plan), link_(workshop.link) {}
+      : plant_(std::move(plant)),
+        shape_(shape_of(plant_)),
+        campaign_(workshop.campaign),
+        plan_(workshop.plan),
+        link_(workshop.link) {}
 
   Stop connect() override { return Stop::confirmed; }
 

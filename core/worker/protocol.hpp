@@ -37,7 +37,8 @@ struct Order {
   Task task = Task::trial;
   int64_t attempt = 0;
   Proposal proposal = {};
-  bool held = false;  ///< The engine takes the rig to be holding, and does not want it started if not.
+  bool held =
+      false;  ///< The engine takes the rig to be holding, and does not want it started if not.
 
   void serialize(auto& archive) { archive(task, attempt, proposal, held); }
 };

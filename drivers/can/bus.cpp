@@ -19,8 +19,10 @@ namespace gaintune {
 namespace {
 
 std::runtime_error bus_off(const std::string& interface) {
-  return std::runtime_error(fmt::format(
-      "{0} is bus-off; check the wiring, termination and bit rate, then: sudo ip link set {0} type can restart", interface));
+  return std::runtime_error(
+      fmt::format("{0} is bus-off; check the wiring, termination and bit rate, then: sudo ip link "
+                  "set {0} type can restart",
+                  interface));
 }
 
 Descriptor open_can_socket(const std::string& interface) {
@@ -29,14 +31,18 @@ Descriptor open_can_socket(const std::string& interface) {
   sockaddr_can address{};
   address.can_family = AF_CAN;
   address.can_ifindex = static_cast<int>(if_nametoindex(interface.c_str()));
-  if (address.can_ifindex == 0 || bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
-    throw std::runtime_error(fmt::format("there is no CAN interface {}; `ip -br link` lists the interfaces", interface));
+  if (address.can_ifindex == 0 ||
+      bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) != 0) {
+    throw std::runtime_error(
+        fmt::format("there is no CAN interface {}; `ip -br link` lists the interfaces", interface));
   }
   ifreq request{};
   interface.copy(request.ifr_name, sizeof request.ifr_name - 1);
-  if (ioctl(socket.get(), SIOCGIFFLAGS, &request) != 0) throw_errno("cannot ask about " + interface);
+  if (ioctl(socket.get(), SIOCGIFFLAGS, &request) != 0)
+    throw_errno("cannot ask about " + interface);
   if ((request.ifr_flags & IFF_UP) == 0) {
-    throw std::runtime_error(fmt::format("{0} is down; bring it up with: sudo ip link set {0} up type can bitrate RATE", interface));
+    throw std::runtime_error(fmt::format(
+        "{0} is down; bring it up with: sudo ip link set {0} up type can bitrate RATE", interface));
   }
   if ((request.ifr_flags & IFF_RUNNING) == 0) throw bus_off(interface);
   const can_err_mask_t errors = CAN_ERR_BUSOFF;
@@ -67,7 +73,9 @@ class SocketCan : public Bus {
     std::memcpy(&raw, bytes.data(), sizeof raw);
     off_ = (raw.can_id & CAN_ERR_FLAG) != 0;
     if (off_) throw bus_off(name());
-    return Frame{raw.can_id & CAN_EFF_MASK, (raw.can_id & CAN_EFF_FLAG) != 0, (raw.can_id & CAN_RTR_FLAG) != 0,
+    return Frame{raw.can_id & CAN_EFF_MASK,
+                 (raw.can_id & CAN_EFF_FLAG) != 0,
+                 (raw.can_id & CAN_RTR_FLAG) != 0,
                  {raw.data, raw.data + std::min<size_t>(raw.can_dlc, longest_frame)}};
   }
 
@@ -79,7 +87,8 @@ class SocketCan : public Bus {
 /// The adapter is left open at the end: closing it could drop a stop that it has yet to send.
 class Slcan : public Bus {
  public:
-  Slcan(const TtySettings& tty, char rate_code, const Alive& alive) : port_(open_tty(tty), tty.path) {
+  Slcan(const TtySettings& tty, char rate_code, const Alive& alive)
+      : port_(open_tty(tty), tty.path) {
     // Some adapters acknowledge and some do not, so no answer is awaited.
     port_.write(fmt::format("\rC\rS{}\rO\r", rate_code), 1, alive);
   }
@@ -107,7 +116,9 @@ class Slcan : public Bus {
 
 }  // namespace
 
-std::unique_ptr<Bus> open_socketcan(const std::string& interface) { return std::make_unique<SocketCan>(interface); }
+std::unique_ptr<Bus> open_socketcan(const std::string& interface) {
+  return std::make_unique<SocketCan>(interface);
+}
 
 std::unique_ptr<Bus> open_slcan(const TtySettings& tty, char rate_code, const Alive& alive) {
   return std::make_unique<Slcan>(tty, rate_code, alive);

@@ -20,7 +20,9 @@ bool same_value(const NodeSignal& signal, double a, double b) {
   return std::abs(a - b) <= (floating ? 1e-6 * std::abs(b) : std::abs(signal.layout->factor) / 2);
 }
 
-Frame frame_of(const std::string& message) { return *parse_slcan(message.substr(0, message.size() - 1)); }
+Frame frame_of(const std::string& message) {
+  return *parse_slcan(message.substr(0, message.size() - 1));
+}
 
 struct Condition {
   NodeSignal signal;
@@ -56,7 +58,9 @@ class CanProtocol : public Protocol {
     tty_ = {std::filesystem::path(context.folder) / settings["slcan"].text(),
             static_cast<unsigned>(settings["baud"].integer(1, 100'000'000))};
     const auto code = slcan_rate_code(settings["bitrate"].integer(1, 100'000'000));
-    if (!code) settings["bitrate"].refuse("10000, 20000, 50000, 100000, 125000, 250000, 500000 or 1000000 on slcan");
+    if (!code)
+      settings["bitrate"].refuse(
+          "10000, 20000, 50000, 100000, 125000, 250000, 500000 or 1000000 on slcan");
     rate_code_ = *code;
   }
 
@@ -79,12 +83,15 @@ class CanProtocol : public Protocol {
   bool open(const std::string& stop, Alive alive) override {
     alive_ = std::move(alive);
     // A bus is shared, so the lock is on the node, which is known by the id that stops it.
-    if (!tty_) claim_ = claim_device(fmt::format("the node {:#x} on {}", frame_of(stop).id, interface_));
+    if (!tty_)
+      claim_ = claim_device(fmt::format("the node {:#x} on {}", frame_of(stop).id, interface_));
     bus_ = tty_ ? open_slcan(*tty_, rate_code_, alive_) : open_socketcan(interface_);
     return false;
   }
 
-  void send(const std::string& message) override { bus_->send(frame_of(message), timeout_, alive_); }
+  void send(const std::string& message) override {
+    bus_->send(frame_of(message), timeout_, alive_);
+  }
   void clear_way() override {}
 
   bool receive(double seconds) override {
@@ -97,12 +104,14 @@ class CanProtocol : public Protocol {
 
   void telemetry(Readings& readings) override {
     for (size_t i = 0; i < signals_.size(); ++i) {
-      if (const auto value = signals_[i].in(frame_)) readings.push_back({Reading::Kind::signal, i, *value});
+      if (const auto value = signals_[i].in(frame_))
+        readings.push_back({Reading::Kind::signal, i, *value});
     }
   }
 
   std::optional<Alarm> alarm(bool enabled) override {
-    if (const auto met = first_met(reboots_)) return Alarm{Alarm::Kind::reboot, "the device rebooted: " + *met};
+    if (const auto met = first_met(reboots_))
+      return Alarm{Alarm::Kind::reboot, "the device rebooted: " + *met};
     if (const auto met = enabled ? first_met(faults_) : std::nullopt) {
       return Alarm{Alarm::Kind::fault, "the device reported a fault: " + *met};
     }
@@ -111,7 +120,9 @@ class CanProtocol : public Protocol {
 
   std::string diagnosis() const override {
     if (ids_heard_.empty()) {
-      return fmt::format("no frame has come from {}; check the power, wiring, termination and bit rate", bus_->name());
+      return fmt::format(
+          "no frame has come from {}; check the power, wiring, termination and bit rate",
+          bus_->name());
     }
     Names ids;
     for (const uint32_t id : ids_heard_) ids.push_back(fmt::format("{:#x}", id));
@@ -137,14 +148,16 @@ class CanProtocol : public Protocol {
   std::optional<std::string> first_met(const std::vector<Condition>& conditions) const {
     for (const Condition& condition : conditions) {
       const auto value = condition.signal.in(frame_);
-      if (value && condition.holds(*value)) return fmt::format("{} is {}", condition.signal.name(), *value);
+      if (value && condition.holds(*value))
+        return fmt::format("{} is {}", condition.signal.name(), *value);
     }
     return std::nullopt;
   }
 
   void read_remote(Value value, NodeMessage message, Phase phase, Step& step) {
     value.allow({"message", "remote", "expect", "wait"});
-    const Frame frame{message.id, message.layout->extended, true, std::vector<uint8_t>(message.layout->length)};
+    const Frame frame{message.id, message.layout->extended, true,
+                      std::vector<uint8_t>(message.layout->length)};
     step.message = [text = slcan_text(frame)] { return text; };
     step.replies = {{fmt::format("{} (id {:#x})", message.layout->name, message.id),
                      [this, message](Readings& /*readings*/) { return message.is(frame_); }}};
@@ -155,23 +168,27 @@ class CanProtocol : public Protocol {
 
   void read_message(Value value, Phase phase, Step& step) {
     const NodeMessage message = node_.message(value["message"].text(), value["message"]);
-    if (value.find("remote") && value["remote"].boolean()) return read_remote(value, message, phase, step);
+    if (value.find("remote") && value["remote"].boolean())
+      return read_remote(value, message, phase, step);
     DbcValues values;
     DbcValues constants;
     std::vector<std::function<double()>> formulas;
     for (const Value member : value.members()) {
-      if (std::ranges::count(Names{"message", "remote", "expect", "wait"}, member.key()) > 0) continue;
+      if (std::ranges::count(Names{"message", "remote", "expect", "wait"}, member.key()) > 0)
+        continue;
       const NodeSignal signal = CanNode::signal(message, member.key(), member);
       const auto constant = CanNode::constant(signal, member);
       values.emplace_back(signal.layout, constant.value_or(0));
       if (constant) constants.push_back(values.back());
-      formulas.push_back(constant ? [x = *constant] { return x; } : bindings_.compile(read_expression(member), phase));
+      formulas.push_back(constant ? [x = *constant] { return x; }
+                                  : bindings_.compile(read_expression(member), phase));
     }
     Names missing;
     try {
       encode_message(*message.layout, constants);
       for (const DbcSignal* signal : page_of(*message.layout, values)) {
-        if (!signal->multiplexer && std::ranges::count(values, signal, &DbcValues::value_type::first) == 0) {
+        if (!signal->multiplexer &&
+            std::ranges::count(values, signal, &DbcValues::value_type::first) == 0) {
           missing.push_back(signal->name);
         }
       }
@@ -179,11 +196,13 @@ class CanProtocol : public Protocol {
       value.fail(error.what());
     }
     if (phase == Phase::set && !missing.empty()) {
-      value.fail(fmt::format("this frame also carries {}; give a value, lest it be zeroed unseen", listed(missing)));
+      value.fail(fmt::format("this frame also carries {}; give a value, lest it be zeroed unseen",
+                             listed(missing)));
     }
     step.message = [message, values, formulas]() mutable {
       for (size_t i = 0; i < values.size(); ++i) values[i].second = formulas[i]();
-      return slcan_text({message.id, message.layout->extended, false, encode_message(*message.layout, values)});
+      return slcan_text(
+          {message.id, message.layout->extended, false, encode_message(*message.layout, values)});
     };
   }
 
@@ -201,7 +220,8 @@ class CanProtocol : public Protocol {
         member.fail("these signals must be of one message; give each message a step of its own");
       }
       const auto value = CanNode::constant(signal, member);
-      parts.push_back({signal, value, value ? Reading{} : bindings_.readable(member.text(), phase, member)});
+      parts.push_back(
+          {signal, value, value ? Reading{} : bindings_.readable(member.text(), phase, member)});
       wanted.push_back(value ? fmt::format("{} = {}", signal.name(), *value) : signal.name());
     }
     if (parts.empty()) expect.fail("name a signal at least");
@@ -239,14 +259,15 @@ struct CanDriver : Session {
   static sdk::About about() {
     using sdk::optional;
     return {"1.0", "a device on a CAN bus, described by a DBC file",
-            Script::settings({{"interface", GT_TEXT, optional, "a SocketCAN interface", true},
-                              {"slcan", GT_TEXT, optional, "or else an slcan adapter's port", true},
-                              {"bitrate", GT_NUMBER, optional, "of the bus, for an slcan adapter", true},
-                              {"baud", GT_NUMBER, "115200", "of an slcan adapter's port", true},
-                              {"dbc", GT_TEXT, sdk::required, "the DBC file", true},
-                              {"node_offset", GT_NUMBER, "0", "added to the id of each of its messages", true},
-                              {"faults", GT_OBJECT, "{}", "conditions on signals that are a fault", true},
-                              {"reboot", GT_OBJECT, "{}", "conditions on signals that show a reboot", true}})};
+            Script::settings(
+                {{"interface", GT_TEXT, optional, "a SocketCAN interface", true},
+                 {"slcan", GT_TEXT, optional, "or else an slcan adapter's port", true},
+                 {"bitrate", GT_NUMBER, optional, "of the bus, for an slcan adapter", true},
+                 {"baud", GT_NUMBER, "115200", "of an slcan adapter's port", true},
+                 {"dbc", GT_TEXT, sdk::required, "the DBC file", true},
+                 {"node_offset", GT_NUMBER, "0", "added to the id of each of its messages", true},
+                 {"faults", GT_OBJECT, "{}", "conditions on signals that are a fault", true},
+                 {"reboot", GT_OBJECT, "{}", "conditions on signals that show a reboot", true}})};
   }
 
   CanDriver(Value settings, const gt_context& context)

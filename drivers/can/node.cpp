@@ -23,9 +23,11 @@ Dbc load_dbc(Value setting, const std::filesystem::path& folder) {
   std::error_code error;
   std::string text(std::min<size_t>(file_size(path, error), largest_dbc + 1), '\0');
   if (error || !std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text))) {
-    setting.fail(fmt::format("cannot read {}: {}", path.string(), error ? error.message() : std::strerror(errno)));
+    setting.fail(fmt::format("cannot read {}: {}", path.string(),
+                             error ? error.message() : std::strerror(errno)));
   }
-  return at(setting, [&] { return parse_dbc(text); }, setting.text() + ": ");
+  return at(
+      setting, [&] { return parse_dbc(text); }, setting.text() + ": ");
 }
 
 std::optional<uint32_t> from_hex(std::string_view text) {
@@ -44,13 +46,16 @@ std::optional<double> NodeSignal::in(const Frame& frame) const {
 
 CanNode::CanNode(Value settings, const std::filesystem::path& folder)
     : dbc_(load_dbc(settings["dbc"], folder)),
-      offset_(settings["node_offset"].integer(-int64_t{highest_extended_id}, highest_extended_id)) {}
+      offset_(settings["node_offset"].integer(-int64_t{highest_extended_id}, highest_extended_id)) {
+}
 
 NodeMessage CanNode::message(const std::string& name, Value place) const {
   const DbcMessage* layout = at(place, [&] { return &message_named(dbc_, name); });
   const int64_t id = layout->id + offset_;
   if (id < 0 || id > highest_id(layout->extended)) {
-    place.fail(fmt::format(R"(with this "node_offset", the id of {} would be {:#x}, which CAN cannot carry)", name, id));
+    place.fail(fmt::format(
+        R"(with this "node_offset", the id of {} would be {:#x}, which CAN cannot carry)", name,
+        id));
   }
   return {layout, static_cast<uint32_t>(id)};
 }
@@ -61,13 +66,15 @@ NodeSignal CanNode::signal(NodeMessage message, const std::string& name, Value p
 
 NodeSignal CanNode::signal(const std::string& name, Value place) const {
   const size_t dot = name.find('.');
-  if (dot == std::string::npos) place.fail(fmt::format(R"("{}" must have the form "Message.Signal")", name));
+  if (dot == std::string::npos)
+    place.fail(fmt::format(R"("{}" must have the form "Message.Signal")", name));
   return signal(message(name.substr(0, dot), place), name.substr(dot + 1), place);
 }
 
 std::optional<double> CanNode::constant(const NodeSignal& signal, Value value) {
   value.expect(GT_NUMBER | GT_TEXT);
-  return value.is(GT_NUMBER) ? value.number() : at(value, [&] { return value_named(*signal.layout, value.text()); });
+  return value.is(GT_NUMBER) ? value.number()
+                             : at(value, [&] { return value_named(*signal.layout, value.text()); });
 }
 
 Frame read_raw_frame(Value value) {
@@ -75,9 +82,9 @@ Frame read_raw_frame(Value value) {
   frame.extended = value.find("extended") && value["extended"].boolean();
   frame.remote = value.find("remote") && value["remote"].boolean();
   const Value id = value["id"];
-  const auto number = !id.is(GT_TEXT)                 ? static_cast<uint32_t>(id.integer(0, highest_extended_id))
+  const auto number = !id.is(GT_TEXT) ? static_cast<uint32_t>(id.integer(0, highest_extended_id))
                       : id.text().starts_with("0x") ? from_hex(id.text().substr(2))
-                                                      : std::nullopt;
+                                                    : std::nullopt;
   if (!number || *number > highest_id(frame.extended)) {
     id.refuse(R"(a number, or hex such as "0x7FF", of 11 bits, or 29 with "extended")");
   }
@@ -86,7 +93,8 @@ Frame read_raw_frame(Value value) {
   std::erase(digits, ' ');
   for (size_t i = 0; i < digits.size(); i += 2) {
     const auto byte = from_hex(std::string_view(digits).substr(i, 2));
-    if (!byte || digits.size() % 2 != 0 || digits.size() > 2 * longest_frame) value["data"].refuse("up to 8 bytes in hex");
+    if (!byte || digits.size() % 2 != 0 || digits.size() > 2 * longest_frame)
+      value["data"].refuse("up to 8 bytes in hex");
     frame.data.push_back(static_cast<uint8_t>(*byte));
   }
   return frame;

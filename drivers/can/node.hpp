@@ -13,7 +13,9 @@ struct NodeMessage {
   const DbcMessage* layout;
   uint32_t id;
 
-  bool is(const Frame& frame) const { return frame.id == id && frame.extended == layout->extended && !frame.remote; }
+  bool is(const Frame& frame) const {
+    return frame.id == id && frame.extended == layout->extended && !frame.remote;
+  }
 };
 
 struct NodeSignal {

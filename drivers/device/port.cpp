@@ -26,13 +26,15 @@ struct Port::State {
   void wait_for_input(double seconds) {
     timer.expires_after(std::chrono::microseconds(std::lround(seconds * 1e6)));
     timer.async_wait([this](const ErrorCode& /*error*/) { stream.cancel(); });
-    stream.async_wait(asio::posix::descriptor_base::wait_read, [this](const ErrorCode& /*error*/) { timer.cancel(); });
+    stream.async_wait(asio::posix::descriptor_base::wait_read,
+                      [this](const ErrorCode& /*error*/) { timer.cancel(); });
     context.restart();
     context.run();
   }
 };
 
-Port::Port(Descriptor descriptor, std::string name) : state_(std::make_unique<State>()), name_(std::move(name)) {
+Port::Port(Descriptor descriptor, std::string name)
+    : state_(std::make_unique<State>()), name_(std::move(name)) {
   state_->stream.assign(descriptor.release());
   state_->stream.non_blocking(true);
 }
@@ -60,12 +62,14 @@ void Port::write(std::string_view bytes, double seconds, const Alive& alive) {
     ErrorCode error;
     bytes.remove_prefix(state_->stream.write_some(asio::buffer(bytes.data(), bytes.size()), error));
     if (!error) continue;
-    if (error != asio::error::would_block && error != asio::error::no_buffer_space && error != asio::error::interrupted) {
+    if (error != asio::error::would_block && error != asio::error::no_buffer_space &&
+        error != asio::error::interrupted) {
       throw std::runtime_error(fmt::format("cannot send to {} ({})", name_, error.message()));
     }
     if (now() > deadline) {
       throw std::runtime_error(fmt::format(
-          "the transmit queue of {} stayed full for {} s; nothing is taking what we send", name_, seconds));
+          "the transmit queue of {} stayed full for {} s; nothing is taking what we send", name_,
+          seconds));
     }
     // A CAN socket with a full queue still counts as writable, so there is nothing to wait on.
     usleep(500);
@@ -73,23 +77,29 @@ void Port::write(std::string_view bytes, double seconds, const Alive& alive) {
   }
 }
 
-Descriptor connect_tcp(const std::string& host, const std::string& service, double seconds, const Alive& alive) {
+Descriptor connect_tcp(const std::string& host, const std::string& service, double seconds,
+                       const Alive& alive) {
   using Tcp = asio::ip::tcp;
   asio::io_context context;
   Tcp::resolver resolver(context);
   Tcp::socket socket(context);
   ErrorCode result = asio::error::timed_out;
-  resolver.async_resolve(host, service, [&](const ErrorCode& error, const Tcp::resolver::results_type& found) {
-    if (error) {
-      result = error;
-      return;
-    }
-    asio::async_connect(socket, found, [&](const ErrorCode& outcome, const Tcp::endpoint& /*reached*/) { result = outcome; });
-  });
+  resolver.async_resolve(
+      host, service, [&](const ErrorCode& error, const Tcp::resolver::results_type& found) {
+        if (error) {
+          result = error;
+          return;
+        }
+        asio::async_connect(
+            socket, found,
+            [&](const ErrorCode& outcome, const Tcp::endpoint& /*reached*/) { result = outcome; });
+      });
   for (const double deadline = now() + seconds; !context.stopped() && now() < deadline; alive()) {
     context.run_for(std::chrono::milliseconds(20));
   }
-  if (result) throw std::runtime_error(fmt::format("cannot connect to {}:{} ({})", host, service, result.message()));
+  if (result)
+    throw std::runtime_error(
+        fmt::format("cannot connect to {}:{} ({})", host, service, result.message()));
   socket.set_option(Tcp::no_delay(true));
   return Descriptor(socket.release());
 }

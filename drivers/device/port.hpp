@@ -32,6 +32,7 @@ class Port {
   std::string name_;
 };
 
-Descriptor connect_tcp(const std::string& host, const std::string& service, double seconds, const Alive& alive);
+Descriptor connect_tcp(const std::string& host, const std::string& service, double seconds,
+                       const Alive& alive);
 
 }  // namespace gaintune

@@ -9,7 +9,8 @@ constexpr double gathering_seconds = 1e-3;
 
 }  // namespace
 
-Sampler::Sampler(const std::vector<SignalSpec>& signals, const Script& script) : signals_(signals), script_(script) {
+Sampler::Sampler(const std::vector<SignalSpec>& signals, const Script& script)
+    : signals_(signals), script_(script) {
   const auto clock = std::ranges::find(signals, "t", &SignalSpec::name);
   if (clock != signals.end()) clock_index_ = clock - signals.begin();
 }
@@ -26,7 +27,9 @@ void Sampler::begin(State state, const gt_sink* sink) {
 }
 
 void Sampler::take(const Readings& readings, bool hold) {
-  const auto is_signal = [](const Reading& reading) { return reading.kind == Reading::Kind::signal; };
+  const auto is_signal = [](const Reading& reading) {
+    return reading.kind == Reading::Kind::signal;
+  };
   if (state_ == State::off || std::ranges::none_of(readings, is_signal)) return;
   // No reading may be overwritten unseen, since it might be past a limit.
   if (pending_since_ && std::ranges::any_of(readings, [&](const Reading& reading) {
@@ -64,15 +67,18 @@ double Sampler::time_of_sample() {
   if (!std::isfinite(count)) throw std::runtime_error("the device's clock is not finite");
   const auto t = clock_->advance(count, script_.stale, elapsed < 0.3);
   if (!t) {
-    throw Rebooted(fmt::format(R"(the device's clock went back to {}: it rebooted, or "t" needs a "wrap")", count));
+    throw Rebooted(fmt::format(
+        R"(the device's clock went back to {}: it rebooted, or "t" needs a "wrap")", count));
   }
   if (*t - last_t_ >= script_.stale) {
     throw std::runtime_error(fmt::format(
-        R"(the device's clock jumped by {:.6g} s: samples were lost, or "t" needs a "scale" to be in seconds)", *t - last_t_));
+        R"(the device's clock jumped by {:.6g} s: samples were lost, or "t" needs a "scale" to be in seconds)",
+        *t - last_t_));
   }
   if (state_ == State::episode && elapsed > 3 * script_.duration + 5) {
     throw std::runtime_error(fmt::format(
-        R"(the device's clock made only {:.3g} s in {:.3g} s; check the "scale" of "t")", *t, elapsed));
+        R"(the device's clock made only {:.3g} s in {:.3g} s; check the "scale" of "t")", *t,
+        elapsed));
   }
   return *t;
 }
@@ -85,7 +91,8 @@ void Sampler::emit() {
   const double interval = t - std::exchange(last_t_, t);
   row_.clear();
   for (size_t i = 0; i < signals_.size(); ++i) {
-    if (i != clock_index_) row_.push_back(latest_[i].value * signals_[i].scale + signals_[i].offset);
+    if (i != clock_index_)
+      row_.push_back(latest_[i].value * signals_[i].scale + signals_[i].offset);
   }
   ++samples_;
   finished_ = sink_->samples(sink_->host, &t, row_.data(), 1) != 0;

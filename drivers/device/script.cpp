@@ -5,7 +5,8 @@ namespace {
 
 Step read_one(Value value, Phase phase, Protocol& protocol) {
   Step step = protocol.read_step(value, phase);
-  if (const auto wait = value.is(GT_OBJECT) ? value.find("wait") : std::nullopt) step.wait = wait->non_negative();
+  if (const auto wait = value.is(GT_OBJECT) ? value.find("wait") : std::nullopt)
+    step.wait = wait->non_negative();
   if (!step.message && step.replies.empty() && step.wait == 0) value.fail("this step does nothing");
   return step;
 }
@@ -21,11 +22,13 @@ Repeated read_repeated(Value value, Phase phase, double every, Protocol& protoco
   if (value.is(GT_LIST) && every > 0) return {read_all(value, phase, protocol), every};
   if (!value.is(GT_OBJECT)) value.refuse(R"({"send": [...], "every": seconds})");
   value.allow({"send", "every"});
-  return {read_all(value["send"], phase, protocol), every == 0 || value.find("every") ? value["every"].positive() : every};
+  return {read_all(value["send"], phase, protocol),
+          every == 0 || value.find("every") ? value["every"].positive() : every};
 }
 
 bool sends(const Steps& steps) {
-  return std::ranges::any_of(steps, [](const Step& step) { return static_cast<bool>(step.message); });
+  return std::ranges::any_of(steps,
+                             [](const Step& step) { return static_cast<bool>(step.message); });
 }
 
 }  // namespace
@@ -33,24 +36,27 @@ bool sends(const Steps& steps) {
 std::vector<sdk::Setting> Script::settings(std::vector<sdk::Setting> own) {
   using sdk::optional;
   using sdk::required;
-  own.insert(own.end(), {
-      {"signals", GT_LIST | GT_OBJECT, required, "what the device sends, and where to find it"},
-      {"handshake", GT_OBJECT, optional, "a step that is repeated until the device answers", true},
-      {"connect", GT_LIST, "[]", "steps after the handshake"},
-      {"set", GT_LIST, required, "steps that write the gains"},
-      {"read", GT_LIST, "[]", "steps that read the gains back", true},
-      {"start", GT_LIST, "[]", "steps that enable the device"},
-      {"setpoint", GT_LIST | GT_OBJECT, optional, "steps that send the references, or the host's outputs"},
-      {"keepalive", GT_TEXT | GT_OBJECT, required,
-       R"({"send": steps, "every": seconds} to feed the device's watchdog, or "none")", true},
-      {"poll", GT_LIST | GT_OBJECT, optional, "steps that ask for signals"},
-      {"stop", GT_LIST, required, "steps that make the device safe", true},
-      {"timeout", GT_NUMBER, "1", "seconds to wait for a reply", true},
-      {"boot", GT_NUMBER, "5", "seconds to wait for the handshake", true},
-      {"gap", GT_NUMBER, "0", "seconds between commands", true},
-      {"stale", GT_NUMBER, optional, "seconds that a signal may be silent; 0.5, or 3 dt or 3 polls", true},
-      {"tolerance", GT_NUMBER, "0.05", "the fraction by which a gain may read back changed", true},
-      {"resolution", GT_NUMBER, "0", "the amount by which it may, besides", true}});
+  own.insert(
+      own.end(),
+      {{"signals", GT_LIST | GT_OBJECT, required, "what the device sends, and where to find it"},
+       {"handshake", GT_OBJECT, optional, "a step that is repeated until the device answers", true},
+       {"connect", GT_LIST, "[]", "steps after the handshake"},
+       {"set", GT_LIST, required, "steps that write the gains"},
+       {"read", GT_LIST, "[]", "steps that read the gains back", true},
+       {"start", GT_LIST, "[]", "steps that enable the device"},
+       {"setpoint", GT_LIST | GT_OBJECT, optional,
+        "steps that send the references, or the host's outputs"},
+       {"keepalive", GT_TEXT | GT_OBJECT, required,
+        R"({"send": steps, "every": seconds} to feed the device's watchdog, or "none")", true},
+       {"poll", GT_LIST | GT_OBJECT, optional, "steps that ask for signals"},
+       {"stop", GT_LIST, required, "steps that make the device safe", true},
+       {"timeout", GT_NUMBER, "1", "seconds to wait for a reply", true},
+       {"boot", GT_NUMBER, "5", "seconds to wait for the handshake", true},
+       {"gap", GT_NUMBER, "0", "seconds between commands", true},
+       {"stale", GT_NUMBER, optional,
+        "seconds that a signal may be silent; 0.5, or 3 dt or 3 polls", true},
+       {"tolerance", GT_NUMBER, "0.05", "the fraction by which a gain may read back changed", true},
+       {"resolution", GT_NUMBER, "0", "the amount by which it may, besides", true}});
   return own;
 }
 
@@ -74,7 +80,8 @@ Script::Script(Value settings, const gt_context& context, Protocol& protocol)
     handshake = read_one(*given, Phase::plain, protocol);
     if (handshake->replies.empty()) given->fail(R"("expect" is missing)");
   }
-  if (const auto given = settings.find("setpoint")) setpoint = read_repeated(*given, Phase::running, 0.01, protocol);
+  if (const auto given = settings.find("setpoint"))
+    setpoint = read_repeated(*given, Phase::running, 0.01, protocol);
   if (const Value given = settings["keepalive"]; !given.is(GT_TEXT) || given.text() != "none") {
     keepalive = read_repeated(given, Phase::running, 0, protocol);
     if (!sends(keepalive.steps)) given.fail(R"(give a command, or say "none")");
@@ -84,8 +91,10 @@ Script::Script(Value settings, const gt_context& context, Protocol& protocol)
     if (host_law && poll.every != dt) given->fail("with the law on the host, polls come every dt");
   }
   if (host_law) poll.every = dt;
-  if (host_law && !sends(setpoint.steps)) settings.fail(R"(with the law on the host, "setpoint" must send its outputs)");
-  stale = settings.find("stale") ? settings["stale"].positive() : std::max({0.5, 3 * dt, 3 * poll.every});
+  if (host_law && !sends(setpoint.steps))
+    settings.fail(R"(with the law on the host, "setpoint" must send its outputs)");
+  stale = settings.find("stale") ? settings["stale"].positive()
+                                 : std::max({0.5, 3 * dt, 3 * poll.every});
   protocol.read_signals();
 }
 

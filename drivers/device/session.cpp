@@ -21,7 +21,8 @@ Names names_but_time(const std::vector<SignalSpec>& signals) {
 
 }  // namespace
 
-Session::Session(Value settings, const gt_context& context, const Names& signal_keys, const MakeProtocol& make)
+Session::Session(Value settings, const gt_context& context, const Names& signal_keys,
+                 const MakeProtocol& make)
     : bindings_(settings["signals"], signal_keys, context),
       protocol_(make(bindings_)),
       script_(settings, context, *protocol_),
@@ -44,8 +45,10 @@ void Session::reporting_reboots(const Action& action) {
 
 void Session::connect(const gt_sink* sink) {
   sink_ = sink;
-  const auto first = std::ranges::find_if(script_.stop, [](const Step& step) { return static_cast<bool>(step.message); });
-  const bool maybe_booting = protocol_->open(first->message(), [this] { sink_->alive(sink_->host); });
+  const auto first = std::ranges::find_if(
+      script_.stop, [](const Step& step) { return static_cast<bool>(step.message); });
+  const bool maybe_booting =
+      protocol_->open(first->message(), [this] { sink_->alive(sink_->host); });
   send_stop();  // before any waiting, in case an earlier worker left the device running
   greet(maybe_booting);
 }
@@ -53,12 +56,15 @@ void Session::connect(const gt_sink* sink) {
 void Session::greet(bool maybe_booting) {
   ears_ = Ears::deaf;
   if (const auto& handshake = script_.handshake) {
-    const auto answered = [&](const Reply& reply) { return await(reply, std::min(script_.timeout, 0.5)); };
+    const auto answered = [&](const Reply& reply) {
+      return await(reply, std::min(script_.timeout, 0.5));
+    };
     const double deadline = now() + script_.boot;
     do {
       if (now() > deadline) {
         throw std::runtime_error(fmt::format("{}: no {} came within {} s; {}", handshake->path,
-                                             handshake->replies[0].wanted, script_.boot, protocol_->diagnosis()));
+                                             handshake->replies[0].wanted, script_.boot,
+                                             protocol_->diagnosis()));
       }
       if (handshake->message) send(handshake->message());
     } while (!std::ranges::all_of(handshake->replies, answered));
@@ -91,12 +97,14 @@ void Session::stop(gt_stop* stop) {
   for (int tries = 0; tries < 3; ++tries) {
     send_stop();
     replies.clear();
-    for (const Step& step : script_.stop) replies.insert(replies.end(), step.replies.begin(), step.replies.end());
+    for (const Step& step : script_.stop)
+      replies.insert(replies.end(), step.replies.begin(), step.replies.end());
     if (replies.empty()) {
       hear(0);  // a write to a socket whose peer has gone succeeds, and a read does not
       break;
     }
-    if (std::ranges::all_of(replies, [&](const Reply& reply) { return await(reply, script_.timeout); })) {
+    if (std::ranges::all_of(replies,
+                            [&](const Reply& reply) { return await(reply, script_.timeout); })) {
       *stop = GT_STOP_CONFIRMED;
       break;
     }
@@ -106,9 +114,18 @@ void Session::stop(gt_stop* stop) {
 
 // ---- Steps and replies ----
 
-void Session::breathe() {
+void Session::breathe(bool awaiting) {
   if ((sink_->alive(sink_->host) != 0 || sampler_.finished()) && ears_ == Ears::open) {
     throw std::runtime_error("cut short, to stop the rig");
+  }
+  // The watchdog is fed during any wait, unless the answer to that could pass for another.
+  const auto answered = [](const Step& step) { return !step.replies.empty(); };
+  const Steps& steps = script_.keepalive.steps;
+  if (!enabled_ || now() < next_keepalive_ || (awaiting && std::ranges::any_of(steps, answered)))
+    return;
+  next_keepalive_ = now() + script_.keepalive.every;
+  for (const Step& step : steps) {
+    if (step.message) send(step.message());
   }
 }
 
@@ -127,8 +144,8 @@ void Session::perform(const Steps& steps) {
     for (const Reply& reply : step.replies) {
       if (await(reply, script_.timeout)) continue;
       if (!refusal_.empty()) throw std::runtime_error(refusal_);
-      throw std::runtime_error(fmt::format("{}: no {} came within {} s; {}", step.path, reply.wanted,
-                                           script_.timeout, protocol_->diagnosis()));
+      throw std::runtime_error(fmt::format("{}: no {} came within {} s; {}", step.path,
+                                           reply.wanted, script_.timeout, protocol_->diagnosis()));
     }
     pause(step.wait);
   }
@@ -137,7 +154,7 @@ void Session::perform(const Steps& steps) {
 bool Session::await(const Reply& reply, double seconds) {
   refusal_.clear();
   matched_ = false;
-  for (const double deadline = now() + seconds; !matched_; breathe()) {
+  for (const double deadline = now() + seconds; !matched_; breathe(true)) {
     // After a stall of our own, what has queued up meanwhile still counts.
     const bool late = now() > deadline;
     if ((!hear(0.005, &reply) && late) || now() > deadline + seconds) break;
@@ -147,14 +164,8 @@ bool Session::await(const Reply& reply, double seconds) {
 }
 
 void Session::pause(double seconds) {
-  for (const double end = now() + seconds; now() < end; breathe()) {
+  for (const double end = now() + seconds; now() < end; breathe())
     hear(std::min(end - now(), 0.005));
-    if (!enabled_ || now() < next_keepalive_) continue;
-    next_keepalive_ = now() + script_.keepalive.every;
-    for (const Step& step : script_.keepalive.steps) {
-      if (step.message) send(step.message());
-    }
-  }
 }
 
 void Session::drain() {
@@ -167,9 +178,10 @@ bool Session::hear(double seconds, const Reply* awaited) {
     readings_.clear();
     if (awaited != nullptr) matched_ = awaited->matches(readings_) && accept_gains();
     protocol_->telemetry(readings_);
-    const bool asked_for = polling_ && std::ranges::all_of(readings_, [&](const Reading& reading) {
-      return reading.kind == Reading::Kind::gain || bindings_.signals[reading.index].polled;
-    });
+    const bool asked_for =
+        polling_ && std::ranges::all_of(readings_, [&](const Reading& reading) {
+          return reading.kind == Reading::Kind::gain || bindings_.signals[reading.index].polled;
+        });
     sampler_.take(readings_, asked_for || (script_.host_law && running_));
   }
   sampler_.flush();
@@ -189,10 +201,12 @@ bool Session::accept_gains() {
     if (kind != Reading::Kind::gain) continue;
     const std::string& name = bindings_.gain_names()[index];
     const double asked = bindings_.gain(index);
-    const bool close = std::abs(value - asked) <= script_.tolerance * std::abs(asked) + script_.resolution;
+    const bool close =
+        std::abs(value - asked) <= script_.tolerance * std::abs(asked) + script_.resolution;
     if (comparing_ && !close) {
       refusal_ = fmt::format(
-          "the device refused a gain: {} was set to {:.6g} and reads back as {:.6g}. Narrow its range to what "
+          "the device refused a gain: {} was set to {:.6g} and reads back as {:.6g}. Narrow its "
+          "range to what "
           R"(the device takes or, if the device only rounds, give it a "step" or the rig a "resolution")",
           name, asked, value);
       return false;
@@ -216,7 +230,8 @@ void Session::set(const gt_episode* episode) {
     perform(script_.read);
     comparing_ = false;
     // A silent write can only be refused by an error line, which must be heard before the start.
-    if (!script_.set.empty() && script_.read.empty() && script_.set.back().replies.empty()) pause(settling_seconds);
+    if (!script_.set.empty() && script_.read.empty() && script_.set.back().replies.empty())
+      pause(settling_seconds);
   });
 }
 
@@ -269,7 +284,8 @@ void Session::run(double seconds) {
   if (ticks && now() >= next_tick_ && !sampler_.finished()) tick();
   if (sampler_.finished()) return;
 
-  if (enabled_ && !script_.host_law && sampler_.samples() > steered_at_ && now() >= next_setpoint_) {
+  if (enabled_ && !script_.host_law && sampler_.samples() > steered_at_ &&
+      now() >= next_setpoint_) {
     steered_at_ = sampler_.samples();
     send_setpoints(false);
   }
@@ -279,8 +295,8 @@ void Session::run(double seconds) {
   }
   // While messages are queued, the missing one may be among them.
   if (const SignalSpec* signal = sampler_.silent(heard ? 1.5 * script_.stale : script_.stale)) {
-    throw std::runtime_error(fmt::format("the signal \"{}\" has been silent for {} s; {}", signal->name,
-                                         script_.stale, protocol_->diagnosis()));
+    throw std::runtime_error(fmt::format("the signal \"{}\" has been silent for {} s; {}",
+                                         signal->name, script_.stale, protocol_->diagnosis()));
   }
 }
 
@@ -297,19 +313,22 @@ void Session::tick() {
   send_setpoints(true);
   const double time = now();
   if (time > next_tick_) {
-    throw std::runtime_error(fmt::format(
-        "the host's loop missed a deadline: an output went out {:.3g} ms after its sample was due, and dt is {} s",
-        1e3 * (time - due), script_.dt));
+    throw std::runtime_error(
+        fmt::format("the host's loop missed a deadline: an output went out {:.3g} ms after its "
+                    "sample was due, and dt is {} s",
+                    1e3 * (time - due), script_.dt));
   }
   if (const auto last = std::exchange(jitter_.last_output, time)) {
     const double error = std::abs(time - *last - script_.dt);
-    jitter_ = {time, jitter_.squares + error * error, std::max(jitter_.worst, error), jitter_.count + 1};
+    jitter_ = {time, jitter_.squares + error * error, std::max(jitter_.worst, error),
+               jitter_.count + 1};
   }
 }
 
 void Session::send_setpoints(bool always) {
   Names messages;
-  for (const Step& step : script_.setpoint.steps) messages.push_back(step.message ? step.message() : "");
+  for (const Step& step : script_.setpoint.steps)
+    messages.push_back(step.message ? step.message() : "");
   if (!always && messages == sent_setpoints_) return;
   sent_setpoints_ = std::move(messages);
   next_setpoint_ = now() + script_.setpoint.every;

@@ -13,7 +13,8 @@ class Session {
   using MakeProtocol = std::function<std::unique_ptr<Protocol>(Bindings&)>;
 
   /// `signal_keys` are those that the protocol reads from a signal's object.
-  Session(Value settings, const gt_context& context, const Names& signal_keys, const MakeProtocol& make);
+  Session(Value settings, const gt_context& context, const Names& signal_keys,
+          const MakeProtocol& make);
 
   const sdk::NameList& signals() const { return names_; }
   int traits() const { return GT_PHYSICAL | GT_LIVE; }
@@ -42,7 +43,8 @@ class Session {
   bool hear(double seconds, const Reply* awaited = nullptr);
   void drain();
   bool accept_gains();
-  void breathe();
+  /// For each turn of a wait. Throws if the host wants the rig stopped.
+  void breathe(bool awaiting = false);
 
   void run(double seconds);
   void tick();

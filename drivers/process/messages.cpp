@@ -139,8 +139,8 @@ void ReplyReader::read(std::string_view line) {
   const Reply reply = parse_reply(line, sink_);
   ended_ = reply.contains("status");
   if (reply.contains("signals") && !refused_) {
- refused_ = !pass_signals(reply["signals"], signals_, sink_, samples_);
-}
+    refused_ = !pass_signals(reply["signals"], signals_, sink_, samples_);
+  }
   if (ended_) pass_result(reply, sink_);
 }
 

@@ -23,19 +23,22 @@ Names without_time(Names signals) {
 class ProcessDriver {
  public:
   static sdk::About about() {
-    return {"1.0",
-            "a program of yours that runs the rig, and speaks lines of JSON",
-            {{"command", GT_LIST, sdk::required, "the program and its arguments; there is no shell",
-              true},
-             {"signals", GT_LIST, "[]", "the names of the signals that it sends"},
-             {"physical", GT_BOOLEAN, "false", "whether it moves real hardware"},
-             {"timeout", GT_NUMBER, sdk::optional,
-              "seconds allowed for an episode; by default 60 more than twice its duration, or "
-              "3600 if it has none",
-              true},
-             {"stale", GT_NUMBER, "2", "seconds that a physical rig with limits may send no samples; 10 more before its first", true},
-             {"stop_timeout", GT_NUMBER, "2",
-              "seconds allowed to answer a stop, and again to exit, before it is killed", true}}};
+    return {
+        "1.0",
+        "a program of yours that runs the rig, and speaks lines of JSON",
+        {{"command", GT_LIST, sdk::required, "the program and its arguments; there is no shell",
+          true},
+         {"signals", GT_LIST, "[]", "the names of the signals that it sends"},
+         {"physical", GT_BOOLEAN, "false", "whether it moves real hardware"},
+         {"timeout", GT_NUMBER, sdk::optional,
+          "seconds allowed for an episode; by default 60 more than twice its duration, or "
+          "3600 if it has none",
+          true},
+         {"stale", GT_NUMBER, "2",
+          "seconds that a physical rig with limits may send no samples; 10 more before its first",
+          true},
+         {"stop_timeout", GT_NUMBER, "2",
+          "seconds allowed to answer a stop, and again to exit, before it is killed", true}}};
   }
 
   ProcessDriver(Value settings, const gt_context& context)
@@ -43,7 +46,7 @@ class ProcessDriver {
         signals_(without_time(settings["signals"].texts())),
         physical_(settings["physical"].boolean()),
         stale_(settings["stale"].positive()),
-stop_timeout_(settings["stop_timeout"].positive()) {
+        stop_timeout_(settings["stop_timeout"].positive()) {
     if (const auto timeout = settings.find("timeout")) timeout_ = timeout->positive();
   }
 
@@ -57,7 +60,8 @@ stop_timeout_(settings["stop_timeout"].positive()) {
   void connect(const gt_sink* sink) {
     sink_ = sink;
     if (physical_) {
-      claim_ = claim_device(fmt::format("the rig of [{}] in {}", listed(settings_.command), settings_.folder.string()));
+      claim_ = claim_device(fmt::format("the rig of [{}] in {}", listed(settings_.command),
+                                        settings_.folder.string()));
     }
     program_.emplace(settings_);
   }
@@ -85,7 +89,8 @@ stop_timeout_(settings["stop_timeout"].positive()) {
         throw std::runtime_error("the rig's program " + fate() + " in mid-episode");
       if (sample_due_ && now() > *sample_due_) {
         throw std::runtime_error(fmt::format(
-            R"(the limits were blind: the rig's program sent no samples for longer than "stale", {} s)", stale_));
+            R"(the limits were blind: the rig's program sent no samples for longer than "stale", {} s)",
+            stale_));
       }
       if (now() > deadline_) {
         throw std::runtime_error(fmt::format(
@@ -112,7 +117,9 @@ stop_timeout_(settings["stop_timeout"].positive()) {
     const bool answered = reader_->ended();
     reader_.reset();
     const bool killed = (!answered || !trusted_) && !end_program(!answered);
-    if (killed && !answered) throw std::runtime_error("the rig's program heeded neither the stop nor SIGTERM, and was killed");
+    if (killed && !answered)
+      throw std::runtime_error(
+          "the rig's program heeded neither the stop nor SIGTERM, and was killed");
     *stop = answered ? GT_STOP_CONFIRMED : GT_STOP_SENT;
   }
 
@@ -147,7 +154,8 @@ stop_timeout_(settings["stop_timeout"].positive()) {
     Channel& channel = program_->channel();
     channel.exchange(0);
     while (const auto line = channel.take_line()) {
-      if (line->find(R"("status")") != std::string::npos || line->find(R"("signals")") != std::string::npos) {
+      if (line->find(R"("status")") != std::string::npos ||
+          line->find(R"("signals")") != std::string::npos) {
         return false;
       }
     }
@@ -156,7 +164,8 @@ stop_timeout_(settings["stop_timeout"].positive()) {
 
   /// False if it had to be killed.
   bool end_program(bool urgent) {
-    const bool left = !program_ || program_->end(stop_timeout_, urgent, [this] { sink_->alive(sink_->host); });
+    const bool left =
+        !program_ || program_->end(stop_timeout_, urgent, [this] { sink_->alive(sink_->host); });
     program_.reset();
     return left;
   }

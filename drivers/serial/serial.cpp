@@ -30,9 +30,11 @@ Names alarm_texts(Value list) {
 }
 
 TtySettings read_tty(Value settings, const std::filesystem::path& folder) {
-  TtySettings tty{folder / settings["port"].text(), static_cast<unsigned>(settings["baud"].integer(1, 100'000'000)),
+  TtySettings tty{folder / settings["port"].text(),
+                  static_cast<unsigned>(settings["baud"].integer(1, 100'000'000)),
                   static_cast<int>(settings["bits"].integer(5, 8))};
-  tty.parity = static_cast<TtySettings::Parity>(settings["parity"].place_among({"none", "even", "odd"}));
+  tty.parity =
+      static_cast<TtySettings::Parity>(settings["parity"].place_among({"none", "even", "odd"}));
   tty.stop_bits = static_cast<int>(settings["stop_bits"].integer(1, 2));
   if (const auto dtr = settings.find("dtr")) tty.dtr = dtr->boolean();
   if (const auto rts = settings.find("rts")) tty.rts = rts->boolean();
@@ -90,13 +92,16 @@ class TextProtocol : public Protocol {
         labels_.emplace_back(signal.name, i);
       } else if (const auto field = source->find("field")) {
         if (source->find("label")) source->fail(R"(give either "field" or "label")");
-        highest = std::max<size_t>(highest, field->integer(1, field_count_ > 0 ? static_cast<int64_t>(field_count_) : 2000));
+        highest = std::max<size_t>(
+            highest,
+            field->integer(1, field_count_ > 0 ? static_cast<int64_t>(field_count_) : 2000));
         places_.emplace_back(static_cast<size_t>(field->number()) - 1, i);
       } else {
         labels_.emplace_back(source->find("label") ? (*source)["label"].text() : signal.name, i);
       }
     }
-    field_count_ = std::max(field_count_, bindings_.listed_fields > 0 ? bindings_.listed_fields - skipped : highest);
+    field_count_ = std::max(
+        field_count_, bindings_.listed_fields > 0 ? bindings_.listed_fields - skipped : highest);
   }
 
   bool open(const std::string& /*stop*/, Alive alive) override {
@@ -148,13 +153,17 @@ class TextProtocol : public Protocol {
   }
 
   std::optional<Alarm> alarm(bool /*enabled*/) override {
-    const auto in_line = [&](const std::string& text) { return line_.find(text) != std::string_view::npos; };
+    const auto in_line = [&](const std::string& text) {
+      return line_.find(text) != std::string_view::npos;
+    };
     if (replied_) return std::nullopt;
     if (std::ranges::any_of(banners_, in_line)) {
-      return Alarm{Alarm::Kind::reboot, fmt::format("the device rebooted: {}", line_.substr(0, 200))};
+      return Alarm{Alarm::Kind::reboot,
+                   fmt::format("the device rebooted: {}", line_.substr(0, 200))};
     }
     if (std::ranges::any_of(errors_, in_line)) {
-      return Alarm{Alarm::Kind::fault, fmt::format("the device reported: {}", line_.substr(0, 200))};
+      return Alarm{Alarm::Kind::fault,
+                   fmt::format("the device reported: {}", line_.substr(0, 200))};
     }
     return std::nullopt;
   }
@@ -162,13 +171,17 @@ class TextProtocol : public Protocol {
   std::string diagnosis() const override {
     const std::string rate = tty_ ? fmt::format(" and that its baud rate is {}", tty_->baud) : "";
     if (strange_.unreadable * 10 > strange_.bytes) {
-      return tty_ ? fmt::format("unreadable bytes came, as at a wrong baud rate or parity; is {} baud right?", tty_->baud)
+      return tty_ ? fmt::format(
+                        "unreadable bytes came, as at a wrong baud rate or parity; is {} baud "
+                        "right?",
+                        tty_->baud)
                   : "unreadable bytes came";
     }
-    if (!strange_.line.empty()) return fmt::format("the last line that matched nothing was \"{}\"", strange_.line);
+    if (!strange_.line.empty())
+      return fmt::format("the last line that matched nothing was \"{}\"", strange_.line);
     if (strange_.understood) return "nothing else came";
-    return fmt::format("{} has come from {}; check that the device is on{}", strange_.bytes > 0 ? "no whole line" : "nothing",
-                       port_->name(), rate);
+    return fmt::format("{} has come from {}; check that the device is on{}",
+                       strange_.bytes > 0 ? "no whole line" : "nothing", port_->name(), rate);
   }
 
  private:
@@ -179,16 +192,21 @@ class TextProtocol : public Protocol {
     const auto number = bindings_.compile(expression, phase);
     if (colon != std::string::npos) {
       if (hole.size() != colon + 2 || std::isdigit(hole.back()) == 0) {
-        place.fail(fmt::format("in {{{}}}, a count of decimals from 0 to 9 must follow the colon", hole));
+        place.fail(
+            fmt::format("in {{{}}}, a count of decimals from 0 to 9 must follow the colon", hole));
       }
-      return [number, decimals = hole.back() - '0'] { return fmt::format("{:.{}f}", number(), decimals); };
+      return [number, decimals = hole.back() - '0'] {
+        return fmt::format("{:.{}f}", number(), decimals);
+      };
     }
     const Names& gains = bindings_.gain_names();
     const size_t gain = std::ranges::find(gains, expression.text) - gains.begin();
     return [this, number, gain] {
-      if (gain == bindings_.gain_names().size() || bindings_.word(gain).empty()) return plain_number(number(), digits_);
+      if (gain == bindings_.gain_names().size() || bindings_.word(gain).empty())
+        return plain_number(number(), digits_);
       const std::string& word = bindings_.word(gain);
-      if (std::ranges::any_of(word, is_control) || (!newline_.empty() && word.find(newline_) != std::string::npos)) {
+      if (std::ranges::any_of(word, is_control) ||
+          (!newline_.empty() && word.find(newline_) != std::string::npos)) {
         throw std::runtime_error("a choice that would break the command into two was not sent");
       }
       return word;
@@ -203,7 +221,8 @@ class TextProtocol : public Protocol {
       std::string line = texts[0];
       for (size_t i = 0; i < holes.size(); ++i) line += holes[i]() + texts[i + 1];
       if (line.size() + newline_.size() > max_line_) {
-        throw std::runtime_error(fmt::format(R"("{}" is longer than "max_line", and was not sent; try fewer "digits")", line));
+        throw std::runtime_error(fmt::format(
+            R"("{}" is longer than "max_line", and was not sent; try fewer "digits")", line));
       }
       return line + newline_;
     };
@@ -212,10 +231,13 @@ class TextProtocol : public Protocol {
   Reply read_reply(Value text, Phase phase) {
     const auto pattern = parse_at<Pattern>(text);
     Readings targets;
-    for (const auto& name : pattern.names()) targets.push_back(bindings_.readable(name, phase, text));
-    return {fmt::format("reply like \"{}\"", text.text()), [this, pattern, targets](Readings& readings) {
+    for (const auto& name : pattern.names())
+      targets.push_back(bindings_.readable(name, phase, text));
+    return {fmt::format("reply like \"{}\"", text.text()),
+            [this, pattern, targets](Readings& readings) {
               if (!pattern.match(line_, numbers_)) return false;
-              for (size_t i = 0; i < targets.size(); ++i) readings.push_back({targets[i].kind, targets[i].index, numbers_[i]});
+              for (size_t i = 0; i < targets.size(); ++i)
+                readings.push_back({targets[i].kind, targets[i].index, numbers_[i]});
               return replied_ = true;
             }};
   }
@@ -224,7 +246,8 @@ class TextProtocol : public Protocol {
     const bool clean = split_fields(line_.substr(prefix_.size()), fields_);
     if (clean && fields_.size() == field_count_) {
       for (const auto& [place, signal] : places_) {
-        if (fields_[place].label.empty()) readings.push_back({Reading::Kind::signal, signal, fields_[place].value});
+        if (fields_[place].label.empty())
+          readings.push_back({Reading::Kind::signal, signal, fields_[place].value});
       }
     }
     for (const LineField& field : fields_) {
@@ -269,21 +292,22 @@ struct SerialDriver : Session {
   static sdk::About about() {
     using sdk::optional;
     return {"1.0", "a device that speaks lines of text, over a serial port or TCP",
-            Script::settings({{"port", GT_TEXT, optional, "the serial port's file", true},
-                              {"tcp", GT_TEXT, optional, R"(or else "host:port")", true},
-                              {"baud", GT_NUMBER, "115200", "any rate that the adapter can make", true},
-                              {"bits", GT_NUMBER, "8", "in a character, from 5 to 8", true},
-                              {"parity", GT_TEXT, R"("none")", "none, even or odd", true},
-                              {"stop_bits", GT_NUMBER, "1", "1 or 2", true},
-                              {"dtr", GT_BOOLEAN, optional, "the state to put that line in", true},
-                              {"rts", GT_BOOLEAN, optional, "the state to put that line in", true},
-                              {"newline", GT_TEXT, R"("\n")", "what ends a line that is sent", true},
-                              {"digits", GT_NUMBER, "6", "significant digits of the numbers sent", true},
-                              {"max_line", GT_NUMBER, optional, "the longest command, with its newline", true},
-                              {"prefix", GT_TEXT, R"("")", "what telemetry lines start with", true},
-                              {"fields", GT_NUMBER, optional, "how many numbers a telemetry line has", true},
-                              {"errors", GT_LIST, "[]", "texts that mark a line as a fault", true},
-                              {"reboot", GT_LIST, "[]", "texts that the device prints as it starts", true}})};
+            Script::settings(
+                {{"port", GT_TEXT, optional, "the serial port's file", true},
+                 {"tcp", GT_TEXT, optional, R"(or else "host:port")", true},
+                 {"baud", GT_NUMBER, "115200", "any rate that the adapter can make", true},
+                 {"bits", GT_NUMBER, "8", "in a character, from 5 to 8", true},
+                 {"parity", GT_TEXT, R"("none")", "none, even or odd", true},
+                 {"stop_bits", GT_NUMBER, "1", "1 or 2", true},
+                 {"dtr", GT_BOOLEAN, optional, "the state to put that line in", true},
+                 {"rts", GT_BOOLEAN, optional, "the state to put that line in", true},
+                 {"newline", GT_TEXT, R"("\n")", "what ends a line that is sent", true},
+                 {"digits", GT_NUMBER, "6", "significant digits of the numbers sent", true},
+                 {"max_line", GT_NUMBER, optional, "the longest command, with its newline", true},
+                 {"prefix", GT_TEXT, R"("")", "what telemetry lines start with", true},
+                 {"fields", GT_NUMBER, optional, "how many numbers a telemetry line has", true},
+                 {"errors", GT_LIST, "[]", "texts that mark a line as a fault", true},
+                 {"reboot", GT_LIST, "[]", "texts that the device prints as it starts", true}})};
   }
 
   SerialDriver(Value settings, const gt_context& context)

@@ -25,22 +25,28 @@ std::string ports_here() {
   for (const auto& entry : std::filesystem::directory_iterator("/dev/serial/by-id", absent)) {
     ports.push_back(entry.path());
   }
-  return ports.empty() ? "no USB serial port is present (is it plugged in? brltty takes CH340 adapters)"
-                       : "present are " + listed(ports);
+  return ports.empty()
+             ? "no USB serial port is present (is it plugged in? brltty takes CH340 adapters)"
+             : "present are " + listed(ports);
 }
 
 [[noreturn]] void explain(const std::string& path) {
   switch (errno) {
-    case ENOENT: throw std::runtime_error(fmt::format("there is no port {}; {}", path, ports_here()));
+    case ENOENT:
+      throw std::runtime_error(fmt::format("there is no port {}; {}", path, ports_here()));
     case EACCES:
     case EPERM:
-      throw std::runtime_error(fmt::format(
-          "no permission to open {}; join its group (sudo usermod -aG dialout $USER) and log in again", path));
+      throw std::runtime_error(
+          fmt::format("no permission to open {}; join its group (sudo usermod -aG dialout $USER) "
+                      "and log in again",
+                      path));
     case EBUSY:
     case EWOULDBLOCK:
-      throw std::runtime_error(fmt::format(
-          "the port {0} is busy; close the serial monitor, other campaign or ModemManager that has it "
-          "(fuser -v {0} names it)", path));
+      throw std::runtime_error(
+          fmt::format("the port {0} is busy; close the serial monitor, other campaign or "
+                      "ModemManager that has it "
+                      "(fuser -v {0} names it)",
+                      path));
     case ENOTTY: throw std::runtime_error(path + " is not a serial port");
     default: throw_errno("cannot open the port " + path);
   }
@@ -66,9 +72,11 @@ void configure(int descriptor, const TtySettings& settings) {
   line.c_cc[VMIN] = 1;
   line.c_cc[VTIME] = 0;
   line.c_ispeed = line.c_ospeed = settings.baud;
-  if (ioctl(descriptor, TCSETS2, &line) != 0 || ioctl(descriptor, TCGETS2, &line) != 0) explain(settings.path);
+  if (ioctl(descriptor, TCSETS2, &line) != 0 || ioctl(descriptor, TCGETS2, &line) != 0)
+    explain(settings.path);
   if (std::abs(static_cast<double>(line.c_ospeed) / settings.baud - 1) > 0.03) {
-    throw std::runtime_error(fmt::format("{} cannot make {} baud, and offers {}", settings.path, settings.baud, line.c_ospeed));
+    throw std::runtime_error(fmt::format("{} cannot make {} baud, and offers {}", settings.path,
+                                         settings.baud, line.c_ospeed));
   }
 }
 
@@ -80,7 +88,8 @@ Descriptor open_tty(const TtySettings& settings) {
   configure(port.get(), settings);
   // On a pseudo-terminal this would outlast us, and lock out the worker that comes to stop the rig.
   if (!is_pty(port.get())) ioctl(port.get(), TIOCEXCL);
-  for (const auto& [wanted, bit] : {std::pair{settings.dtr, TIOCM_DTR}, {settings.rts, TIOCM_RTS}}) {
+  for (const auto& [wanted, bit] :
+       {std::pair{settings.dtr, TIOCM_DTR}, {settings.rts, TIOCM_RTS}}) {
     if (wanted) ioctl(port.get(), *wanted ? TIOCMBIS : TIOCMBIC, &bit);
   }
   // Else an FTDI adapter holds each reply back for 16 ms.
@@ -99,7 +108,8 @@ bool is_real_tty(int descriptor) {
 
 bool drop_tty_output(int descriptor) {
   int unsent = 0;
-  return ioctl(descriptor, TIOCOUTQ, &unsent) == 0 && unsent > 0 && ioctl(descriptor, TCFLSH, TCOFLUSH) == 0;
+  return ioctl(descriptor, TIOCOUTQ, &unsent) == 0 && unsent > 0 &&
+         ioctl(descriptor, TCFLSH, TCOFLUSH) == 0;
 }
 
 }  // namespace gaintune

@@ -42,7 +42,8 @@ std::optional<std::string_view> LineSplitter::next() {
   while (true) {
     const std::string_view rest = std::string_view(buffer_).substr(taken_);
     const auto length = static_cast<size_t>(
-        std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r' || c == '\a'; }) - rest.begin());
+        std::ranges::find_if(rest, [](char c) { return c == '\n' || c == '\r' || c == '\a'; }) -
+        rest.begin());
     overlong_ |= length > longest;
     if (length == rest.size()) {
       if (overlong_) taken_ = buffer_.size();
@@ -64,7 +65,8 @@ std::optional<double> take_number(std::string_view& text) {
     if (error == std::errc::invalid_argument || digits.starts_with('-')) return std::nullopt;
     length = end - digits.data();
     // Out of range leaves the value alone; strtod tells too large from too small.
-    if (error != std::errc()) value = std::strtod(std::string(digits.substr(0, length)).c_str(), nullptr);
+    if (error != std::errc())
+      value = std::strtod(std::string(digits.substr(0, length)).c_str(), nullptr);
   }
   text = digits.substr(length);
   return negative ? -value : value;
@@ -128,7 +130,8 @@ Pattern::Pattern(std::string_view text) {
   for (size_t i = 0; i < parts.texts.size(); ++i) {
     for (const char c : parts.texts[i]) {
       const Kind kind = is_blank(c) ? Kind::spaces : c == '*' ? Kind::anything : Kind::letter;
-      if (kind == Kind::letter || tokens_.empty() || tokens_.back().kind != kind) tokens_.push_back({kind, c});
+      if (kind == Kind::letter || tokens_.empty() || tokens_.back().kind != kind)
+        tokens_.push_back({kind, c});
     }
     if (i == parts.holes.size()) break;
     tokens_.push_back({parts.holes[i].empty() ? Kind::number : Kind::kept_number});

@@ -111,3 +111,21 @@ for line in sys.stdin:
     lab("run", "sub/c.json", "--trials", 1)
     assert (lab.folder / "sub/here").exists()
     assert lab.column("SELECT cost FROM trials", "sub/c.db") == [4]  # with the listing's own
+
+
+def test_a_physical_rig_that_goes_quiet_is_stopped(lab):
+    status, reason, _ = first_attempt(lab, [SAMPLE], rig={"physical": True, "stale": 0.3,
+                                                          "stop_timeout": 0.3})
+    assert status == "error" and "the limits were blind" in reason
+
+
+def test_a_script_that_never_worked_does_not_condemn_the_start(lab):
+    lab.write(process_campaign({"1": "exit", "2": "exit"}, rig={"physical": True}))
+    lab("run", "c.json", "--trials", 1)
+    assert lab.attempts() == [(1, "error"), (1, "error"), (1, "completed")]
+
+
+def test_time_in_milliseconds_gives_no_cost(lab):
+    lines = ['{"signals": {"t": [0, 500, 1000], "y": [1, 1, 1]}}', '{"status": "completed"}']
+    lab.run(process_campaign({"*": lines}, episode={"duration": 1}, cost="integral(y)"), status=1)
+    assert "must be in seconds" in lab.json("trials")[0]["reason"]

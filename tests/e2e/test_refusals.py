@@ -55,7 +55,7 @@ def check_refused(lab, message, *words, commands=("run", "check")):
     ("cost", None, '"cost" is missing'),
     ("limits.z", {"max": 1}, "limits.z: no such signal"),
     ("constraints", {"ovr": {"max": 1}}, 'no such metric; did you mean "over"?'),
-    ("episode.dt", 1e-9, "the limit is 100000000"),
+    ("episode.dt", 1e-9, "the limit is 1000000000"),
 ])
 def test_a_bad_campaign(lab, path, value, message):
     campaign = place = mass_campaign(plugin_path=[str(FAULTY_PLUGINS)])

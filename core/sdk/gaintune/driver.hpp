@@ -15,8 +15,11 @@ const gt_plugin* export_driver() {
       forward<Driver, &Driver::connect, const gt_sink*>,
       forward<Driver, &Driver::start, const gt_episode*>,
       forward<Driver, &Driver::poll, double>,
-      forward<Driver, &Driver::stop, gt_stop*>, nullptr, nullptr};
-  if constexpr (requires { &Driver::set; }) functions.set = forward<Driver, &Driver::set, const gt_episode*>;
+      forward<Driver, &Driver::stop, gt_stop*>,
+      nullptr,
+      nullptr};
+  if constexpr (requires { &Driver::set; })
+    functions.set = forward<Driver, &Driver::set, const gt_episode*>;
   if constexpr (requires { &Driver::read; }) functions.read = forward<Driver, &Driver::read>;
   return describe<Driver>(GT_DRIVER, &functions);
 }

@@ -15,7 +15,7 @@ namespace gaintune::sdk {
 
 struct Setting {
   const char* name;
-  int types;  ///< A gt_type, or the sum of several.
+  int types;             ///< A gt_type, or the sum of several.
   const char* fallback;  ///< The default as JSON, `optional` or `required`.
   const char* help;
   bool connection = false;  ///< It may change between the runs of a campaign.

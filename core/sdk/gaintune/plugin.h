@@ -58,7 +58,7 @@ typedef struct gt_value {
 
 typedef struct gt_setting {
   const char* name;
-  int types; /* The gt_type that it must have, or the sum of several. */
+  int types;            /* The gt_type that it must have, or the sum of several. */
   const char* fallback; /* The default, as JSON; "null" if optional; NULL if required. */
   const char* help;
   int connection; /* Nonzero if it only says how to reach the rig, and may change between runs. */

@@ -66,8 +66,11 @@ inline std::string suggestion(const std::string& word, const Names& known) {
 /// Of a gt_type, or the sum of several.
 inline std::string type_name(int types) {
   std::string text;
-  for (const auto& [type, name] : {std::pair{GT_BOOLEAN, "true or false"}, {GT_NUMBER, "a number"}, {GT_TEXT, "text"},
-                                   {GT_LIST, "a list"}, {GT_OBJECT, "an object"}}) {
+  for (const auto& [type, name] : {std::pair{GT_BOOLEAN, "true or false"},
+                                   {GT_NUMBER, "a number"},
+                                   {GT_TEXT, "text"},
+                                   {GT_LIST, "a list"},
+                                   {GT_OBJECT, "an object"}}) {
     if ((types & type) != 0) text += (text.empty() ? "" : " or ") + std::string(name);
   }
   return text.empty() ? "null" : text;
