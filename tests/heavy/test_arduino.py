@@ -109,7 +109,7 @@ def test_a_campaign_improves_on_its_start_and_leaves_the_output_off(lab, board):
     assert board.gains() == pytest.approx([0.1, 0.5, 0], abs=1e-6)
 
     changes = len(board.duties())
-    lab("apply", *on(board))
+    lab("apply", *on(board), "--force")
     assert board.gains() == pytest.approx(list(best["parameters"].values()), abs=1e-5)
     assert len(board.duties()) == changes
 
