@@ -17,7 +17,7 @@ TICK = 0.01
 
 
 class Device:
-    """Serves lines on a pty, from a thread. Subclasses give obey() and tick()."""
+    """Serves lines on a pty, from a thread. Subclasses give obey()."""
     newline = "\r\n"
     gains = ()
 
@@ -64,6 +64,9 @@ class Device:
             if time.monotonic() >= due:
                 self.tick()
                 due = time.monotonic() + TICK
+
+    def tick(self):
+        pass
 
     def switch(self, on):
         if on and not self.on:
@@ -289,6 +292,8 @@ class TcLab(Device):
                 self.set_heat(float(percent))
                 self.say(f"{self.heat:.3f}")
             case ["T1"]:
+                self.temperature += 0.15 * (22 + 0.6 * self.heat - self.temperature)
+                self.peak = max(self.peak, self.temperature)
                 self.say(f"{self.temperature:.3f}")
             case ["X"]:
                 self.set_heat(0)
@@ -297,10 +302,6 @@ class TcLab(Device):
                 self.unknown.append(line)
                 self.set_heat(0)
                 self.say(word)
-
-    def tick(self):
-        self.temperature += 0.05 * (22 + 0.2 * self.heat - self.temperature)
-        self.peak = max(self.peak, self.temperature)
 
 
 class LakeShore(Device):

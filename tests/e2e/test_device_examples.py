@@ -31,6 +31,7 @@ def test_an_example_runs_and_leaves_its_device_stopped_with_the_start_gains(
         seen = two_trials(lab, name, signal, f"rig.{link}={device.address}", *extra.get(mock, []))
     start, second = lab.sql(f"SELECT {gains} FROM trials ORDER BY trial", f"{name}.db")
 
+    assert lab.column("SELECT reason FROM attempts", f"{name}.db") == [None, None]
     assert device.unknown == []
     assert not device.on and tuple(device.gains) == pytest.approx(start)
     assert start != second
@@ -47,8 +48,8 @@ def test_the_tclab_is_controlled_from_the_host_and_cools_between_trials(lab):
 
     assert device.unknown == [] and device.heat == 0
     for lowest, highest in seen:
-        assert 22 <= lowest < 30 and lowest < highest
-        assert highest <= device.peak + 1e-3, "an echo was taken for a temperature"
+        assert 22 <= lowest < 30 < highest
+        assert highest <= device.peak + 1e-3
     first_error = 45 - seen[0][0]
     assert lab.column("SELECT power FROM trials WHERE trial = 1", "tclab.db") == [
         pytest.approx(4 * first_error, rel=0.02)]
