@@ -21,6 +21,7 @@ Gate::Gate(const Setup& setup, Store& store, Supervisor& supervisor, EventLoop& 
       inherited_risk_(store.fact(fact::unstopped).has_value()) {}
 
 void Gate::require_person(const std::string& reason) {
+  released_ = false;
   commit_([&] { store_.set_fact(fact::waiting, reason); });
 }
 
@@ -85,23 +86,18 @@ bool Gate::await_person(const std::function<bool()>& distracted) {
     require_person(each_trial);
   const auto reason = store_.fact(fact::waiting);
   if (!reason) return true;
-  waiting_ = true;
   // What was asked for under another setting need not be waited for.
-  released_ = *reason == each_trial && safety_.confirm != Safety::Confirm::always;
+  released_ |= *reason == each_trial && safety_.confirm != Safety::Confirm::always;
   if (!released_) observer_.waits(*reason);
   while (!released_ && loop_.signal() == 0 && !distracted() && !supervisor_.lapsed()) {
     supervisor_.wait(0.05);
     released_ |= observer_.goes_ahead();
   }
-  waiting_ = false;
   if (released_) commit_([&] { store_.set_fact(fact::waiting, std::nullopt); });
-  return released_;
+  return std::exchange(released_, false);
 }
 
-bool Gate::go_ahead() {
-  released_ |= waiting_;
-  return waiting_;
-}
+bool Gate::go_ahead() { return released_ = store_.fact(fact::waiting).has_value(); }
 
 std::optional<Outcome> Gate::await_rig() {
   supervisor_.sleep(rested_at_ - now());

@@ -47,7 +47,7 @@ class Gate {
   Observer& observer_;
   Commit commit_;
   bool inherited_risk_;
-  bool waiting_ = false, released_ = false;
+  bool released_ = false;
   double rested_at_ = 0;
 };
 

@@ -58,8 +58,9 @@ bool Sampler::complete() const { return std::ranges::all_of(latest_, &Latest::se
 
 double Sampler::time_of_sample() {
   if (state_ == State::guarding) return 0;
-  if (samples_ == 0) first_sample_ = now();
-  const double elapsed = now() - first_sample_;
+  const double time = now();
+  if (samples_ == 0) first_sample_ = time;
+  const double elapsed = time - first_sample_;
   if (script_.host_law) return static_cast<double>(samples_) * script_.dt;
   if (!clock_) return elapsed;
 

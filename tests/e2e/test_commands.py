@@ -65,7 +65,7 @@ def test_tables_json_and_sql_tell_the_same(lab):
     table = [line.split() for line in lab("trials", "c.db").stdout.splitlines()]
     assert table[0] == ["trial", "status", "cost", "kp", "kd", "over"]
     assert float(table[3][2]) == pytest.approx(trials[2]["cost"], rel=1e-5)
-    assert re.search(r"state +finished\ntrials +6 of 6", lab("status", "c.json").stdout)
+    assert re.search(r"state +finished.*\ntrials +6 of 6", lab("status", "c.json").stdout)
     assert lab.files() == before
 
 

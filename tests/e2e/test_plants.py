@@ -58,7 +58,8 @@ def test_the_pole_falls_and_is_filtered_as_scipy_says(lab):
     def slope(_, x):
         return x[1], (9.81 * np.sin(x[0]) - np.cos(x[0])) / r - 0.011603721783265 * x[1] / inertia
 
-    angle = integrate.solve_ivp(slope, (0, 2), (0.2, 0), t_eval=got["t"], rtol=1e-11, atol=1e-12).y[0]
+    angle = integrate.solve_ivp(slope, (0, 2), (0.2, 0), t_eval=got["t"],
+                                rtol=1e-11, atol=1e-12).y[0]
     assert angle.max() > 3
     assert got["angle"] == pytest.approx(
         0.2 + signal.lfilter(*signal.butter(2, 10, fs=200), angle - 0.2), abs=1e-6)

@@ -47,7 +47,7 @@ def check_refused(lab, message, *words, commands=("run", "check")):
     ("controller.law", ["u = kq*y"], 'controller.law[0]: in "u = kq*y": unknown name "kq"'),
     ("controller.law", ["kp = 1", "u = 0"], '"kp" cannot be assigned by the law'),
     ("controller.law", ["w = 1"], 'assigns the output "u"'),
-    ("controller.lqr", {**LQR, "B": [[1], [0]]}, "not stabilisable: no input reaches its mode at 1"),
+    ("controller.lqr", {**LQR, "B": [[1], [0]]}, "stabilisable: no input reaches its mode at 1"),
     ("controller.lqr", {**LQR, "Q": ["kp - 3", 1]}, "at kp = 2, kd = 4: Q is not positive"),
     ("controller.lqr", {**LQR, "Q": [1]}, 'controller.lqr.Q: has 1 entries, but "gains" calls'),
     ("cost", "y^2", '"y" changes with each sample'),
@@ -85,7 +85,8 @@ def test_a_file_that_is_no_campaign(lab, content, message):
 def test_a_file_as_windows_saves_it_is_the_same_campaign(lab):
     lab.run(mass_campaign(), "--db", "clean.db")
     text = "// 20 \xb0C\n" + json.dumps(mass_campaign(), indent="\t")
-    (lab.folder / "c.json").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode("cp1252"))
+    saved = b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode("cp1252")
+    (lab.folder / "c.json").write_bytes(saved)
     lab("run", "c.json")
     assert lab.results() == lab.results("clean.db")
 

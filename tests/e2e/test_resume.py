@@ -151,7 +151,7 @@ def test_the_killed_trial_is_marked_and_run_again_but_not_by_a_viewer(lab):
 
 
 def test_gains_that_twice_bring_down_a_physical_rig_are_abandoned(lab):
-    lab.write(process_campaign({"2": "exit", "3": "exit"}, rig={"physical": True}, safety={"auto_resume": True}))
+    lab.write(process_campaign({"2": "exit", "3": "exit"}, rig={"physical": True}))
     lab("run", "c.json", "--trials", 3)
     assert lab.attempts() == [(1, "completed"), (2, "error"), (2, "abandoned"), (3, "completed")]
 

@@ -28,7 +28,8 @@ def test_the_smallest_form(lab, device):
                 "keepalive": {"send": ["PING"], "every": 0.05}}
     assert "stop sent, not confirmed" in one_trial(lab, smallest).stderr
     wait_until(lambda: device.heard[-2:] == ["STOP", "P 2"])
-    assert [c for c in device.heard if c != "PING"] == ["", "STOP", "STOP", "P 2", "GO", "STOP", "P 2"]
+    assert [c for c in device.heard if c != "PING"] == [
+        "", "STOP", "STOP", "P 2", "GO", "STOP", "P 2"]
     assert "PING" in device.heard
     assert recorded(lab, "t") == pytest.approx(np.arange(40) * 0.005)
     assert lab.sql("SELECT cost, stop FROM attempts") == [(pytest.approx(1.05), "sent")]
@@ -38,7 +39,8 @@ def test_the_smallest_form(lab, device):
     ("other:9 pos:{y} ms:{ms}",
      {"signals": {"t": {"label": "ms", "scale": 1e-3}, "y": {"label": "pos"}}}),
     ("{wrapped}\t9\t{counts}\t9", {"fields": 4, "signals": {
-        "t": {"field": 1, "scale": 1e-3, "wrap": 64}, "y": {"field": 3, "scale": 0.01, "offset": -1}}}),
+        "t": {"field": 1, "scale": 1e-3, "wrap": 64},
+        "y": {"field": 3, "scale": 0.01, "offset": -1}}}),
     ("y:9\r\n>y:{y}", {"prefix": ">", "signals": ["y"]}),
     ("debug 3 4\r\n9;{y}", {"signals": ["_", "y"]}),
     (None, {"signals": ["y"], "poll": {"send": [{"send": "Y?", "expect": "{y}"}], "every": 0.02}}),
@@ -198,7 +200,8 @@ def test_apply_wants_evidence_and_enables_nothing(lab, device):
     assert "--force" in lab("apply", "c.json", status=2).stderr
     assert device.heard == []
     applied = lab.json("apply", "--force")
-    assert applied["applied"]["kp"] == device.kp == pytest.approx(applied["parameters"]["kp"], rel=1e-5)
+    assert applied["applied"]["kp"] == device.kp
+    assert device.kp == pytest.approx(applied["parameters"]["kp"], rel=1e-5)
     assert device.kp != 2 and "GO" not in device.heard
     assert lab.json("status")["rig"] == f"stopped, with the gains of trial {applied['trial']}"
     lab("run", "c.json")
@@ -211,7 +214,7 @@ def test_hold_keeps_the_rig_running_under_the_start_gains_and_its_limits(lab, de
 
     def next_trial(done):
         wait_until(lambda: lab.json("status")["state"] == "waiting")
-        wait_until(lambda: lab.json("resume")["resumed"])
+        assert lab.json("resume")["resumed"]
         wait_until(lambda: lab.json("status")["trials"] == done)
 
     next_trial(1)
@@ -219,10 +222,11 @@ def test_hold_keeps_the_rig_running_under_the_start_gains_and_its_limits(lab, de
     assert (device.on, device.kp, device.heard.count("GO")) == (True, 2, 1)
     assert lab.column("SELECT DISTINCT stop FROM attempts") == ["held"]
     device.y = lambda: 9 if device.on else 0
-    wait_until(lambda: not device.on)
+    assert any("Between trials: y was 9" in line for line in engine.stderr)
+    assert not device.on
     device.y = lambda: 1
     next_trial(3)
-    assert "Between trials: y was 9" in lab.finish(engine).stderr
+    lab.finish(engine)
     assert (device.on, device.kp) == (False, 2)
 
 

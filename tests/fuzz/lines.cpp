@@ -28,8 +28,9 @@ void check_fields(const std::string& line) {
     const std::string sent = plain_number(field.value, 17);
     std::string_view rest = sent;
     const auto back = take_number(rest);
-    require(back && rest.empty() && sent.find('e') == std::string::npos);
-    require(std::abs(*back - field.value) <= 1e-15 * std::abs(field.value) + 1e-20);
+    require(back && rest.empty() && sent.find('e') == std::string::npos, "a number sent is plain");
+    require(std::abs(*back - field.value) <= 1e-15 * std::abs(field.value) + 1e-20,
+            "it reads back");
   }
 }
 
@@ -38,14 +39,15 @@ void check_fields(const std::string& line) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
   const Names lines = lines_of(bytes, size + 1);
-  require(lines == lines_of(bytes, 1 + size % 61));
+  require(lines == lines_of(bytes, 1 + size % 61), "lines do not depend on how bytes arrive");
   for (const auto& line : lines) check_fields(line);
   if (lines.empty()) return 0;
   try {
     const Pattern pattern(lines[0].substr(0, 200));
     std::vector<double> numbers;
     for (const auto& line : lines)
-      require(!pattern.match(line, numbers) || numbers.size() == pattern.names().size());
+      require(!pattern.match(line, numbers) || numbers.size() == pattern.names().size(),
+              "a match fills each name");
   } catch (const InputError&) {
     return 0;
   }
