@@ -113,16 +113,23 @@ Exit check_rig(const Location& location, const Setup& setup) {
                                                           : "sent, and not confirmed"));
   if (!setup.shape().live) return done;
 
-  const auto ask = [&](Task task) {
-    Outcome outcome = supervisor.perform({task});
-    if (outcome.status == Status::error) throw std::runtime_error(outcome.reason);
-    return outcome;
-  };
-  const Values gains = ask(Task::read).applied;
+  const Outcome read = supervisor.perform({Task::read});
+  if (read.status == Status::error) throw std::runtime_error(read.reason);
+  const Values& gains = read.applied;
   show(gains.empty() ? "The campaign has no \"read\", so the device's gains are not known.\n"
                      : "The device's gains: " + values_text(gains, false) + '\n');
   for (int look = 0; look < 4 && loop.signal() == 0; ++look) {
-    const Outcome seen = ask(Task::look);
+    const Outcome seen = supervisor.perform({Task::look});
+    if (seen.status == Status::error) {
+      const std::string silence =
+          seen.reason +
+          "\nThat is as it should be only if the device sends its signals just while enabled.";
+      const bool speaks = !gains.empty() || supervisor.left().stop == Stop::confirmed;
+      if (seen.samples > 0 || !speaks || setup.campaign().safety.ready)
+        throw std::runtime_error(seen.samples > 0 ? seen.reason : silence);
+      show("No signals came while it is stopped: " + silence + '\n');
+      break;
+    }
     if (seen.status == Status::completed)
       show(fmt::format("  {} ({} samples)\n", values_text(seen.metrics), seen.samples));
   }

@@ -172,9 +172,10 @@ Ending Engine::work(bool searching) {
 }
 
 void Engine::handle_lapse(const Outcome& outcome) {
-  if (loop_.signal() != 0) return;
+  if (loop_.signal() != 0 && outcome.status == Status::interrupted) return;
   observer_.note("Between trials: " + outcome.reason);
   gate_.react(outcome);
+  if (loop_.signal() != 0) return;
   gate_.reach();
   count_mishap(outcome.reason);
 }
@@ -243,15 +244,14 @@ void Engine::attempt(const Proposal& proposal) {
     outcome.status = Status::interrupted;
     outcome.mid_episode = false;
   }
-  // A rig that has never shown a sign of working is badly set up, whatever the gains.
-  if (outcome.samples == 0 && std::ranges::none_of(ledger_.history(), &Trial::done))
-    outcome.mid_episode = false;
+  // A rig that has never given a result is badly set up, whatever the gains.
+  if (std::ranges::none_of(ledger_.history(), &Trial::done)) outcome.mid_episode = false;
   record(number, outcome, spool.recording([this] { supervisor_.tend(); }));
 
   if (outcome.stop == Stop::unknown && setup_.shape().physical) gate_.reach();
   if (outcome.status == Status::completed || outcome.status == Status::unstable) {
     mishaps_in_a_row_ = 0;
-  } else if (loop_.signal() == 0 && !by_hand) {
+  } else if (loop_.signal() == 0 && !by_hand && !supervisor_.lapsed()) {
     count_mishap(outcome.reason);
   }
 }

@@ -42,10 +42,11 @@ void Gate::close(const std::string& gains) {
   const Parting& left = supervisor_.left();
   const bool stopped = left.stop == Stop::sent || left.stop == Stop::confirmed;
   const bool risk = supervisor_.ever_connected() ? !stopped : inherited_risk_;
-  std::string state = !stopped
-                          ? (risk ? "NO STOP COULD BE SENT, so it may be running" : "not reached")
-                      : left.stop == Stop::confirmed ? "stopped"
-                                                     : "stop sent, not confirmed";
+  std::string state =
+      !stopped
+          ? (risk ? "THE STOP FAILED OR WAS NOT CONFIRMED, so it may be running" : "not reached")
+      : left.stop == Stop::confirmed ? "stopped"
+                                     : "stop sent, not confirmed";
   if (left.restored || !gains.empty())
     state += ", with " + (gains.empty() ? "the start gains" : gains);
   if (stopped && !left.trouble.empty())

@@ -51,12 +51,27 @@ std::optional<Report> Supervisor::listen(double patience, double seconds) {
   }
   Report report = decode_report(*frame);
   if (const auto* lapse = std::get_if<Lapse>(&report)) {
-    lapse_ = lapse->outcome;
+    ++worker_->lapses;
+    note_lapse(lapse->outcome);
     left_ = {lapse->outcome.stop};
   }
   if (const auto* parting = std::get_if<Parting>(&report)) left_ = *parting;
   if (const auto* refusal = std::get_if<Refusal>(&report)) trouble_ = refusal->reason;
   return report;
+}
+
+void Supervisor::note_lapse(Outcome outcome) {
+  if (lapse_) {
+    if (lapse_->status == Status::unstable) outcome.status = Status::unstable;
+    outcome.rebooted |= lapse_->rebooted;
+    outcome.reason = fmt::format("{:.500}; {}", lapse_->reason, outcome.reason);
+  }
+  lapse_ = std::move(outcome);
+}
+
+std::optional<Outcome> Supervisor::take_lapse() {
+  if (worker_) worker_->lapses_taken = worker_->lapses;
+  return std::exchange(lapse_, std::nullopt);
 }
 
 std::string Supervisor::bury() {
@@ -103,7 +118,13 @@ std::optional<std::string> Supervisor::connect() {
   while (const auto report = listen(std::max(launch_seconds, setup_.campaign().watchdog))) {
     if (const auto* ready = std::get_if<Ready>(&*report)) {
       left_ = {ready->stop};
-      ever_connected_ = true;
+      // At the first connection it is to be expected: opening a port resets many boards.
+      if (std::exchange(ever_connected_, true) && ready->reboot) {
+        Outcome outcome{Status::error, *ready->reboot};
+        outcome.stop = ready->stop;
+        outcome.rebooted = true;
+        note_lapse(outcome);
+      }
       return std::nullopt;
     }
     if (trouble_) {
@@ -132,9 +153,9 @@ void Supervisor::tend() {
     if (!report) trouble_ = trouble_.value_or(bury());
     // A Refusal is followed by the Lapse that it belongs to.
     if (trouble_ && (lapse_ || !worker_)) {
-      Outcome outcome = lapse_.value_or(Outcome{Status::error});
+      Outcome outcome = take_lapse().value_or(Outcome{Status::error});
       replace(outcome);
-      lapse_ = outcome;
+      note_lapse(outcome);
       return;
     }
     if (report && std::holds_alternative<Beat>(*report) && worker_->channel.untaken() == 0) return;
@@ -152,8 +173,8 @@ void Supervisor::sleep(double seconds) {
 }
 
 Outcome Supervisor::perform(Order order, Spool* spool) {
-  order.held = left_.stop == Stop::held;
   if (const auto failure = connect()) return {Status::error, *failure};
+  order.lapses = lapse_ ? -1 : worker_->lapses_taken;
   Outcome outcome;
   std::optional<std::string> crossing;
   std::exception_ptr spool_failure;
@@ -187,7 +208,7 @@ Outcome Supervisor::perform(Order order, Spool* spool) {
 
   if (trouble_) {
     replace(outcome);
-  } else if (outcome.status == Status::interrupted) {
+  } else if (outcome.status == Status::interrupted && !lapse_) {
     retire();
   }
   if (spool_failure) std::rethrow_exception(spool_failure);

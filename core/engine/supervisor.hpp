@@ -37,7 +37,7 @@ class Supervisor {
   void sleep(double seconds);
 
   /// What has gone wrong between orders since this was last asked.
-  std::optional<Outcome> take_lapse() { return std::exchange(lapse_, std::nullopt); }
+  std::optional<Outcome> take_lapse();
   bool lapsed() const { return lapse_.has_value(); }
   /// The last that is known of the rig.
   const Parting& left() const { return left_; }
@@ -48,6 +48,7 @@ class Supervisor {
     Child process;
     Channel channel;
     double heard, beat = 0;
+    int64_t lapses = 0, lapses_taken = 0;
 
     explicit Worker(DescriptorPair sockets);
   };
@@ -59,6 +60,8 @@ class Supervisor {
   /// Kills a worker that `listen` gave up on, and says what became of it.
   std::string bury();
   void end_session();
+  /// Keeps what a person must be told of, if several come before one is taken.
+  void note_lapse(Outcome outcome);
   /// Has a new worker stop the rig, and tells the outcome.
   void replace(Outcome& outcome);
 

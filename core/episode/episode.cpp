@@ -72,21 +72,31 @@ void Episode::step(std::optional<double> t, std::span<const double> signals) {
   }
 }
 
-void Episode::check_limits() {
-  const auto cross = [&](const std::string& name, const std::string& how) {
-    if (verdict_) return;
-    const std::string when =
-        use_ == Use::trial ? fmt::format("at t = {:.6g}", instant_.t) : "outside an episode";
-    verdict_ = {Status::unstable, fmt::format("{} {} {}", name, how, when)};
-  };
-  for (const auto& [bound, slot] : plan_.limits) {
-    const double value = memory_[slot];
-    if (bound.holds(value) && std::isfinite(value)) continue;
-    cross(bound.name, !std::isfinite(value)
-                          ? "was not finite"
-                          : fmt::format("was {:.6g}, past its limit of {},", value,
-                                        value < bound.min ? bound.min : bound.max));
+void Episode::cross(const std::string& name, const std::string& how) {
+  if (verdict_) return;
+  const std::string when =
+      use_ == Use::trial ? fmt::format("at t = {:.6g}", instant_.t) : "outside an episode";
+  verdict_ = {Status::unstable, fmt::format("{} {} {}", name, how, when)};
+}
+
+void Episode::check(const Bound& bound, double value) {
+  if (!std::isfinite(value)) {
+    cross(bound.name, "was not finite");
+  } else if (!bound.holds(value)) {
+    cross(bound.name, fmt::format("was {:.6g}, past its limit of {},", value,
+                                  value < bound.min ? bound.min : bound.max));
   }
+}
+
+void Episode::check_reading(size_t signal, double value) {
+  for (const Plan::Limit& limit : plan_.limits) {
+    if (use_ != Use::watch && limit.bound.name == plan_.signals.at(signal).name)
+      check(limit.bound, value);
+  }
+}
+
+void Episode::check_limits() {
+  for (const auto& [bound, slot] : plan_.limits) check(bound, memory_[slot]);
   for (const auto& [name, slot] : plan_.inputs) {
     if (!std::isfinite(memory_[slot])) cross(name, "was not finite");
   }

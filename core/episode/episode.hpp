@@ -27,6 +27,8 @@ class Episode {
 
   /// Takes a sample, unless the episode is already over. Without `t` the samples are dt apart.
   void step(std::optional<double> t, std::span<const double> signals);
+  /// Holds one signal, by its place among the rig's, to its limits.
+  void check_reading(size_t signal, double value);
   /// What the law gave a plant at the last sample.
   void inputs(std::span<double> out) const;
   /// Set once the rig must stop: to `unstable` for a crossed limit, or `error` for bad samples.
@@ -54,6 +56,8 @@ class Episode {
 
   bool admit(std::optional<double> t);
   void check_limits();
+  void check(const Bound& bound, double value);
+  void cross(const std::string& name, const std::string& how);
   std::optional<std::string> flaw() const;
   double last_interval() const;
   void score(Outcome& outcome);

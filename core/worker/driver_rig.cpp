@@ -34,18 +34,25 @@ class DriverRig : public Rig {
         variables_(variable_names(campaign_).size()),
         driver_(std::move(driver)) {}
 
-  Stop connect() override {
+  Ready connect() override {
     driver_.call(&gt_driver::connect, &sink_);
-    return stop();
+    return {stop(), outcome_.rebooted ? std::optional(outcome_.reason) : std::nullopt};
   }
 
   Outcome perform(const Order& order) override {
-    if (order.held && !holding_) return {Status::interrupted, "the rig was no longer held"};
     outcome_ = {};
+    if (order.task == Task::trial && order.lapses != lapses_) {
+      outcome_ = {Status::interrupted, "not started, since something had just gone wrong"};
+      outcome_.stop = last_stop_;
+      return outcome_;
+    }
     switch (order.task) {
       case Task::trial: return run_trial(order);
       case Task::ready: attempt([&] { await_ready(); }); break;
-      case Task::look: attempt([&] { look(); }); break;
+      case Task::look:
+        attempt([&] { look(); });
+        outcome_.samples = guard_->samples();
+        break;
       case Task::read: attempt([&] { read(); }); break;
       case Task::write: attempt([&] { write(order.proposal); }); break;
     }
@@ -130,7 +137,6 @@ class DriverRig : public Rig {
          listening() && (now() < until || episode_->samples() == 0);)
       poll();
     outcome_.metrics = episode_->latest();
-    outcome_.samples = episode_->samples();
   }
 
   // ---- The driver's calls ----
@@ -220,6 +226,7 @@ class DriverRig : public Rig {
 
   void lapse() {
     settle();
+    ++lapses_;
     if (!link_.leaving() || outcome_.status != Status::interrupted) link_.send(Lapse{outcome_});
   }
 
@@ -279,10 +286,17 @@ class DriverRig : public Rig {
   Stop last_stop_ = Stop::unknown;
   bool holding_ = false, broken_ = false, parting_ = false;
   double forwarded_ = 0;
+  int64_t lapses_ = 0;
   const gt_sink sink_{sizeof(gt_sink),
                       this,
                       [](void* host, const double* t, const double* values, size_t count) {
                         return of(host).take(t, values, count) ? 0 : 1;
+                      },
+                      [](void* host, size_t signal, double value) {
+                        DriverRig& rig = of(host);
+                        if (rig.episode_ != nullptr && rig.listening())
+                          rig.episode_->check_reading(signal, value);
+                        return rig.listening() ? 0 : 1;
                       },
                       [](void* host, double value) {
                         if (of(host).listening()) of(host).outcome_.cost = value;

@@ -14,7 +14,7 @@ class PlantRig : public Rig {
         plan_(workshop.plan),
         link_(workshop.link) {}
 
-  Stop connect() override { return Stop::confirmed; }
+  Ready connect() override { return {Stop::confirmed}; }
 
   void idle() override {
     link_.engage(false);

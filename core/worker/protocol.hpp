@@ -37,10 +37,10 @@ struct Order {
   Task task = Task::trial;
   int64_t attempt = 0;
   Proposal proposal = {};
-  bool held =
-      false;  ///< The engine takes the rig to be holding, and does not want it started if not.
+  /// How many of this worker's Lapses the engine has dealt with. No trial starts past another.
+  int64_t lapses = 0;
 
-  void serialize(auto& archive) { archive(task, attempt, proposal, held); }
+  void serialize(auto& archive) { archive(task, attempt, proposal, lapses); }
 };
 
 /// End the episode now.
@@ -50,8 +50,9 @@ struct Halt {
 
 struct Ready {
   Stop stop = Stop::unknown;
+  std::optional<std::string> reboot = {};  ///< The device showed that it has just started.
 
-  void serialize(auto& archive) { archive(stop); }
+  void serialize(auto& archive) { archive(stop, reboot); }
 };
 
 /// The rig cannot be reached, or cannot be stopped. This worker is to be replaced.

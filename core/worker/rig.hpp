@@ -25,7 +25,7 @@ class Rig {
  public:
   virtual ~Rig() = default;
   /// Opens the rig, and stops it, whatever state an earlier worker left it in.
-  virtual Stop connect() = 0;
+  virtual Ready connect() = 0;
   /// Leaves the rig stopped, or held.
   virtual Outcome perform(const Order& order) = 0;
   /// Passes a moment between orders.

@@ -22,7 +22,7 @@ void serve(const Hello& hello, Link& link) {
   const Plan plan = make_plan(campaign, shape_of(plugin));
   const auto rig = (campaign.simulated() ? make_plant_rig : make_driver_rig)(
       std::move(plugin), {campaign, plan, link, hello.resting});
-  link.send(Ready{rig->connect()});
+  link.send(rig->connect());
 
   while (!link.leaving()) {
     if (const auto command = link.take()) {

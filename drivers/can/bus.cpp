@@ -88,10 +88,15 @@ class SocketCan : public Bus {
 class Slcan : public Bus {
  public:
   Slcan(const TtySettings& tty, char rate_code, const Alive& alive)
-      : port_(open_tty(tty), tty.path) {
+      : port_(open_tty(tty), tty.path),
+        opening_(fmt::format("\rS{}\rO\r", rate_code)),
+        repeat_at_(now() + 0.5),
+        repeats_(may_be_booting() ? 5 : 0) {
     // Some adapters acknowledge and some do not, so no answer is awaited.
-    port_.write(fmt::format("\rC\rS{}\rO\r", rate_code), 1, alive);
+    port_.write("\rC" + opening_, 1, alive);
   }
+
+  bool may_be_booting() const final { return is_real_tty(port_.descriptor()); }
 
   const std::string& name() const override { return port_.name(); }
 
@@ -100,10 +105,19 @@ class Slcan : public Bus {
   }
 
   std::optional<Frame> receive(double seconds) override {
+    // One that is built on an Arduino was in its bootloader, and heard nothing.
+    if (repeats_ > 0 && now() > repeat_at_) {
+      --repeats_;
+      repeat_at_ = now() + 0.5;
+      port_.write(opening_, 1, [] {});
+    }
     for (const bool read : {false, true}) {
       if (read) splitter_.add(port_.read(seconds));
       while (const auto line = splitter_.next()) {
-        if (auto frame = parse_slcan(*line)) return frame;
+        auto frame = parse_slcan(*line);
+        if (!frame) continue;
+        repeats_ = 0;
+        return frame;
       }
     }
     return std::nullopt;
@@ -112,6 +126,9 @@ class Slcan : public Bus {
  private:
   Port port_;
   LineSplitter splitter_;
+  std::string opening_;
+  double repeat_at_;
+  int repeats_;
 };
 
 }  // namespace

@@ -14,6 +14,8 @@ class Bus {
  public:
   virtual ~Bus() = default;
   virtual const std::string& name() const = 0;
+  /// Opening it may have reset the adapter.
+  virtual bool may_be_booting() const { return false; }
   /// Bears with a full transmit queue for `seconds`.
   virtual void send(const Frame& frame, double seconds, const Alive& alive) = 0;
   virtual std::optional<Frame> receive(double seconds) = 0;

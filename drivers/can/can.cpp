@@ -86,7 +86,7 @@ class CanProtocol : public Protocol {
     if (!tty_)
       claim_ = claim_device(fmt::format("the node {:#x} on {}", frame_of(stop).id, interface_));
     bus_ = tty_ ? open_slcan(*tty_, rate_code_, alive_) : open_socketcan(interface_);
-    return false;
+    return bus_->may_be_booting();
   }
 
   void send(const std::string& message) override {
@@ -187,7 +187,12 @@ class CanProtocol : public Protocol {
     try {
       encode_message(*message.layout, constants);
       for (const DbcSignal* signal : page_of(*message.layout, values)) {
-        if (!signal->multiplexer &&
+        // Outside `set`, only what `set` writes must not be zeroed, and a stop may do even that.
+        if (phase == Phase::set) written_.insert(signal);
+        const bool matters =
+            phase == Phase::set ||
+            ((phase == Phase::start || phase == Phase::running) && written_.contains(signal));
+        if (matters && !signal->multiplexer &&
             std::ranges::count(values, signal, &DbcValues::value_type::first) == 0) {
           missing.push_back(signal->name);
         }
@@ -195,7 +200,7 @@ class CanProtocol : public Protocol {
     } catch (const std::runtime_error& error) {
       value.fail(error.what());
     }
-    if (phase == Phase::set && !missing.empty()) {
+    if (!missing.empty()) {
       value.fail(fmt::format("this frame also carries {}; give a value, lest it be zeroed unseen",
                              listed(missing)));
     }
@@ -241,6 +246,7 @@ class CanProtocol : public Protocol {
   CanNode node_;
   std::vector<NodeSignal> signals_;
   std::vector<Condition> faults_, reboots_;
+  std::set<const DbcSignal*> written_;
   double timeout_;
   std::string interface_;
   std::optional<TtySettings> tty_;

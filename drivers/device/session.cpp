@@ -50,10 +50,11 @@ void Session::connect(const gt_sink* sink) {
   const bool maybe_booting =
       protocol_->open(first->message(), [this] { sink_->alive(sink_->host); });
   send_stop();  // before any waiting, in case an earlier worker left the device running
-  greet(maybe_booting);
+  if (const auto banner = greet(maybe_booting))
+    sink_->end(sink_->host, GT_REBOOTED, banner->c_str());
 }
 
-void Session::greet(bool maybe_booting) {
+std::optional<std::string> Session::greet(bool maybe_booting) {
   ears_ = Ears::deaf;
   if (const auto& handshake = script_.handshake) {
     const auto answered = [&](const Reply& reply) {
@@ -75,9 +76,10 @@ void Session::greet(bool maybe_booting) {
   pause(settling_seconds);
   perform(script_.connect);
   if (!script_.connect.empty()) pause(settling_seconds);
-  unreported_reboot_.reset();
+  if (sampler_.clock()) sampler_.clock()->stopping(true);
   greeted_ = true;
   ears_ = Ears::open;
+  return std::exchange(unreported_reboot_, std::nullopt);
 }
 
 /// No reply is waited for here, so that a device that does not answer still gets every command.
@@ -91,23 +93,25 @@ void Session::send_stop() {
 
 void Session::stop(gt_stop* stop) {
   ears_ = Ears::deaf;
-  enabled_ = running_ = comparing_ = polling_ = false;
+  enabled_ = armed_ = running_ = comparing_ = polling_ = false;
+  send_stop();
   sampler_.begin(State::off, sink_);
+  if (sampler_.clock()) sampler_.clock()->stopping();
   std::vector<Reply> replies;
-  for (int tries = 0; tries < 3; ++tries) {
+  for (const Step& step : script_.stop)
+    replies.insert(replies.end(), step.replies.begin(), step.replies.end());
+  // A write to a link that has just died can succeed, where a read does not.
+  if (replies.empty()) hear(0);
+  // A reply that is on its way may be to something else, so only one to a repeat is believed.
+  const auto answered = [&](const Reply& reply) { return await(reply, script_.timeout); };
+  for (int tries = 0; !replies.empty() && *stop != GT_STOP_CONFIRMED; ++tries) {
+    if (tries == 2) {
+      throw std::runtime_error(fmt::format("the device did not confirm it with a {}; {}",
+                                           replies[0].wanted, protocol_->diagnosis()));
+    }
+    pause(settling_seconds);
     send_stop();
-    replies.clear();
-    for (const Step& step : script_.stop)
-      replies.insert(replies.end(), step.replies.begin(), step.replies.end());
-    if (replies.empty()) {
-      hear(0);  // a write to a socket whose peer has gone succeeds, and a read does not
-      break;
-    }
-    if (std::ranges::all_of(replies,
-                            [&](const Reply& reply) { return await(reply, script_.timeout); })) {
-      *stop = GT_STOP_CONFIRMED;
-      break;
-    }
+    if (std::ranges::all_of(replies, answered)) *stop = GT_STOP_CONFIRMED;
   }
   ears_ = Ears::open;
 }
@@ -118,6 +122,8 @@ void Session::breathe(bool awaiting) {
   if ((sink_->alive(sink_->host) != 0 || sampler_.finished()) && ears_ == Ears::open) {
     throw std::runtime_error("cut short, to stop the rig");
   }
+  if (enabled_ && sampler_.state() == State::guarding)
+    check_silence(awaiting ? script_.timeout : 0);
   // The watchdog is fed during any wait, unless the answer to that could pass for another.
   const auto answered = [](const Step& step) { return !step.replies.empty(); };
   const Steps& steps = script_.keepalive.steps;
@@ -142,7 +148,13 @@ void Session::perform(const Steps& steps) {
   for (const Step& step : steps) {
     if (step.message) send(step.message());
     for (const Reply& reply : step.replies) {
-      if (await(reply, script_.timeout)) continue;
+      bool came = await(reply, script_.timeout);
+      if (came && inexact_ && !step.message) {
+        // A broadcast of nearly our gains may be of the last trial's. A later one is not.
+        pause(0.25);
+        came = await(reply, script_.timeout);
+      }
+      if (came) continue;
       if (!refusal_.empty()) throw std::runtime_error(refusal_);
       throw std::runtime_error(fmt::format("{}: no {} came within {} s; {}", step.path,
                                            reply.wanted, script_.timeout, protocol_->diagnosis()));
@@ -153,7 +165,7 @@ void Session::perform(const Steps& steps) {
 
 bool Session::await(const Reply& reply, double seconds) {
   refusal_.clear();
-  matched_ = false;
+  matched_ = inexact_ = false;
   for (const double deadline = now() + seconds; !matched_; breathe(true)) {
     // After a stall of our own, what has queued up meanwhile still counts.
     const bool late = now() > deadline;
@@ -164,8 +176,14 @@ bool Session::await(const Reply& reply, double seconds) {
 }
 
 void Session::pause(double seconds) {
-  for (const double end = now() + seconds; now() < end; breathe())
+  for (const double end = now() + seconds; now() < end; breathe()) {
     hear(std::min(end - now(), 0.005));
+    if (sampler_.state() != State::guarding || polling_ || script_.poll.steps.empty() ||
+        now() < next_tick_)
+      continue;
+    next_tick_ = now() + script_.poll.every;
+    ask();
+  }
 }
 
 void Session::drain() {
@@ -174,6 +192,7 @@ void Session::drain() {
 
 bool Session::hear(double seconds, const Reply* awaited) {
   const bool heard = protocol_->receive(std::min(seconds, sampler_.patience()));
+  std::optional<Alarm> alarm;
   if (heard) {
     readings_.clear();
     if (awaited != nullptr) matched_ = awaited->matches(readings_) && accept_gains();
@@ -182,16 +201,16 @@ bool Session::hear(double seconds, const Reply* awaited) {
         polling_ && std::ranges::all_of(readings_, [&](const Reading& reading) {
           return reading.kind == Reading::Kind::gain || bindings_.signals[reading.index].polled;
         });
-    sampler_.take(readings_, asked_for || (script_.host_law && running_));
+    alarm = sampler_.take(readings_, asked_for || (script_.host_law && running_));
+    if (!alarm) alarm = protocol_->alarm(armed_);
   }
   sampler_.flush();
 
-  const auto alarm = heard ? protocol_->alarm(running_ && enabled_) : std::nullopt;
   if (!alarm) return heard;
   const bool reboot = alarm->kind == Alarm::Kind::reboot;
   if (ears_ == Ears::open && reboot) throw Rebooted(alarm->reason);
   if (ears_ == Ears::open) throw std::runtime_error(alarm->reason);
-  if (reboot && greeted_) unreported_reboot_ = alarm->reason;
+  if (reboot) unreported_reboot_ = alarm->reason;
   return heard;
 }
 
@@ -211,6 +230,7 @@ bool Session::accept_gains() {
           name, asked, value);
       return false;
     }
+    inexact_ |= comparing_ && std::abs(value - asked) > 1e-5 * std::abs(asked);
     sink_->applied(sink_->host, name.c_str(), value);
   }
   return true;
@@ -250,7 +270,9 @@ void Session::start(const gt_episode* episode) {
       if (!std::exchange(enabled_, true)) {
         sampler_.begin(State::guarding, sink_);
         next_keepalive_ = now() + script_.keepalive.every;
+        if (sampler_.clock()) sampler_.clock()->starting();
         perform(script_.start);
+        armed_ = true;
       }
     }
     sampler_.begin(episode->mode == GT_RUN ? State::episode : State::endless, sink_);
@@ -294,19 +316,28 @@ void Session::run(double seconds) {
     perform(script_.keepalive.steps);
   }
   // While messages are queued, the missing one may be among them.
-  if (const SignalSpec* signal = sampler_.silent(heard ? 1.5 * script_.stale : script_.stale)) {
-    throw std::runtime_error(fmt::format("the signal \"{}\" has been silent for {} s; {}",
-                                         signal->name, script_.stale, protocol_->diagnosis()));
+  check_silence(heard ? script_.stale / 2 : 0);
+}
+
+void Session::check_silence(double grace) const {
+  if (const SignalSpec* signal = sampler_.silent(script_.stale + grace)) {
+    throw std::runtime_error(
+        fmt::format(R"(the signal "{}" has been silent for {} s ("stale"); {})", signal->name,
+                    script_.stale, protocol_->diagnosis()));
   }
+}
+
+void Session::ask() {
+  polling_ = true;
+  perform(script_.poll.steps);
+  polling_ = false;
+  sampler_.emit(script_.host_law && running_);
 }
 
 void Session::tick() {
   const double due = next_tick_;
-  polling_ = true;
-  perform(script_.poll.steps);
-  polling_ = false;
+  ask();
   const bool steers = script_.host_law && enabled_ && sampler_.complete();
-  sampler_.emit();
   next_tick_ = steers ? due + script_.dt : std::max(due + script_.poll.every, now());
   if (!steers || sampler_.finished()) return;
 
@@ -342,7 +373,7 @@ void Session::finish_episode() {
   }
   sink_->end(sink_->host, GT_COMPLETED, "");
   running_ = polling_ = false;
-  sampler_.begin(State::off, sink_);
+  sampler_.begin(State::guarding, sink_);
 }
 
 }  // namespace gaintune

@@ -27,12 +27,18 @@ class Session {
   void stop(gt_stop* stop);
 
  private:
+  /// The device has started afresh, and forgotten what it was told.
+  struct Rebooted : std::runtime_error {
+    using std::runtime_error::runtime_error;
+  };
+
   /// While `deaf`, alarms and the host's wish to halt are passed over.
   enum class Ears { open, deaf };
 
   template <class Action>
   void reporting_reboots(const Action& action);
-  void greet(bool maybe_booting);
+  /// Gives the sign of a reboot, if there was one.
+  std::optional<std::string> greet(bool maybe_booting);
   void send_stop();
 
   void send(const std::string& message);
@@ -47,6 +53,8 @@ class Session {
   void breathe(bool awaiting = false);
 
   void run(double seconds);
+  void check_silence(double grace) const;
+  void ask();
   void tick();
   void send_setpoints(bool always);
   void finish_episode();
@@ -60,7 +68,8 @@ class Session {
 
   Ears ears_ = Ears::open;
   bool greeted_ = false, enabled_ = false, running_ = false;
-  bool comparing_ = false, polling_ = false, matched_ = false;
+  bool armed_ = false;  ///< The start is done, so the device's faults count.
+  bool comparing_ = false, polling_ = false, matched_ = false, inexact_ = false;
   std::optional<std::string> unreported_reboot_;
   std::string refusal_;
   Readings readings_;

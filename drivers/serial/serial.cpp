@@ -250,6 +250,10 @@ class TextProtocol : public Protocol {
           readings.push_back({Reading::Kind::signal, signal, fields_[place].value});
       }
     }
+    // In the list form the labels are only a guess at the device's format, which a debug print
+    // such as "enabled at t=100" must not satisfy.
+    positional_ |= !readings.empty();
+    if (bindings_.listed_fields > 0 && (positional_ || !clean)) return;
     for (const LineField& field : fields_) {
       if (field.label.empty()) continue;
       for (const auto& [label, signal] : labels_) {
@@ -275,7 +279,7 @@ class TextProtocol : public Protocol {
   bool torn_ = true;  ///< Nothing is known of what the device was sent before we came.
   LineSplitter splitter_;
   std::string_view line_;
-  bool replied_ = false;
+  bool replied_ = false, positional_ = false;
   std::vector<LineField> fields_;
   std::vector<double> numbers_;
   /// What has come since the last line that made sense.

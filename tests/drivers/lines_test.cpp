@@ -59,16 +59,26 @@ TEST_CASE("numbers are sent short, and with no exponent") {
 }
 
 TEST_CASE("a clock's wrap is told from a reboot") {
-  DeviceClock clock(1e-6, 4294967296);
-  CHECK(clock.advance(4294966296, 0.5, false) == 0);
-  CHECK(*clock.advance(1000, 0.5, false) == near(0.002, 1e-12));
-  CHECK_FALSE(clock.advance(10, 0.5, false));
+  DeviceClock clock(1e-6, 4294967296, 0.5);
+  clock.starting();
+  for (int k = 0; k < 10; ++k) CHECK(clock.advance(4294966287.0 + k, k));
+  CHECK(clock.advance(1000, 9.1));
+  CHECK(clock.seconds() == near(0.002009, 1e-12));
+  CHECK_FALSE(clock.advance(10, 9.2));
+}
 
-  DeviceClock zeroed(1, 0);
-  zeroed.advance(500, 0.5, true);
-  CHECK(zeroed.advance(0, 0.5, true) == 0);
-  CHECK(zeroed.advance(0.25, 0.5, true) == 0.25);
-  CHECK_FALSE(zeroed.advance(0, 0.5, true));
+TEST_CASE("a clock may go back at a start only if that is the device's habit") {
+  for (const bool zeroes : {true, false}) {
+    DeviceClock clock(1, 0, 0.5);
+    double time = 100;
+    for (int episode = 0; episode < 2; ++episode) {
+      clock.starting();
+      for (int k = 0; k < 20; ++k, ++time) CHECK(clock.advance(zeroes && k > 2 ? k : time, time));
+      clock.stopping();
+    }
+    clock.starting();
+    CHECK(clock.advance(0, time) == zeroes);
+  }
 }
 
 }  // namespace gaintune::testing

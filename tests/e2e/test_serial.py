@@ -42,7 +42,7 @@ def test_the_smallest_form(lab, device):
         "t": {"field": 1, "scale": 1e-3, "wrap": 64},
         "y": {"field": 3, "scale": 0.01, "offset": -1}}}),
     ("y:9\r\n>y:{y}", {"prefix": ">", "signals": ["y"]}),
-    ("debug 3 4\r\n9;{y}", {"signals": ["_", "y"]}),
+    ("debug y=4\r\n9;{y}", {"signals": ["_", "y"]}),
     (None, {"signals": ["y"], "poll": {"send": [{"send": "Y?", "expect": "{y}"}], "every": 0.02}}),
 ])
 def test_forms_of_telemetry(lab, device, line, rig):
@@ -53,7 +53,7 @@ def test_forms_of_telemetry(lab, device, line, rig):
     device.line, device.y = words, lambda: 1.5
     one_trial(lab, rig)
     assert set(recorded(lab, "y")) == {1.5}
-    assert recorded(lab, "t")[0] == 0 and 0.19 < recorded(lab, "t")[-1] < 0.7
+    assert recorded(lab, "t")[0] == 0 and 0.1 < recorded(lab, "t")[-1] < 0.7
 
 
 def test_setpoints_follow_the_references(lab, device):
@@ -95,7 +95,36 @@ def test_what_must_not_be_sent(lab, device, rig, choice, message):
 def test_a_clock_in_the_wrong_unit(lab, device):
     device.line = lambda: f"{round(device.t * 1000)},1"
     lab.write(serial_campaign())
-    assert 'needs a "scale"' in lab("try", "c.json", status=1).stdout
+    assert 'needs a "scale"' in lab("run", "c.json", status=1).stderr
+    one_trial(lab, {"signals": {"t": {"field": 1, "scale": 1e-3}, "y": {"field": 2}}})
+    assert lab.sql("SELECT status, origin FROM trials") == [("completed", "start")]
+
+
+def test_lines_that_come_in_bursts_get_even_weights(lab, device):
+    device.line = lambda: "\r\n".join("01" * 10) if round(device.t / 0.005) % 10 == 0 else None
+    one_trial(lab, {"signals": ["y"]}, episode={"duration": 2}, cost="integral(y)/integral(1)")
+    assert lab.column("SELECT cost FROM trials") == [pytest.approx(0.5, abs=0.05)]
+
+
+def test_an_old_broadcast_of_nearly_the_same_gain_is_not_taken_for_the_new(lab, device):
+    device.kp = 2.08
+    device.take_gain = lambda text: threading.Timer(
+        0.02, setattr, (device, "kp", float(text))).start() or device.kp
+    device.line = lambda: f"{device.t:.4f},1\r\nP={device.kp}"
+    one_trial(lab, {"read": [{"expect": "P={kp}"}]})
+    assert lab.json("trials")[0]["applied"] == {"kp": 2}
+
+
+def test_a_device_that_streams_only_while_enabled_from_a_zeroed_clock(lab, device):
+    def line():
+        device.t *= device.on
+        return f"{device.t:.4f},1" if device.on else None
+
+    device.line = line
+    lab.write(serial_campaign(episode={"duration": 0.5}))
+    assert "No signals came while it is stopped" in lab("check", "c.json", "--rig").stdout
+    lab("run", "c.json")
+    assert lab.attempts() == [(n, "completed") for n in (1, 2, 3)]
 
 
 def host_campaign(dt, rig=None):

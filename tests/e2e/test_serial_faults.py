@@ -47,7 +47,7 @@ def check_waits_for_a_person(lab, device, engine):
     ("{t},7", "unstable", "y was 7, past its limit of 5"),
     ("{t},nan", "unstable", "y was not finite"),
     ("{t},ovf", "unstable", "y was not finite"),
-    ("{t}", "error", 'the signal "y" has been silent for 0.5 s; the last line that matched'),
+    ("{t}", "error", 'the signal "y" has been silent for 0.5 s ("stale"); the last line'),
     ("", "error", 'the signal "y" has been silent'),
     ("\xf8\x80\x00\xfe", "error", "wrong baud rate"),
     ("ERR overcurrent", "error", "the device reported: ERR overcurrent"),
@@ -63,7 +63,7 @@ def test_what_the_device_sends(lab, device, line, status, reason):
 def test_a_device_that_falls_wholly_silent_is_still_sent_the_stop(lab, device):
     engine = in_second_trial(lab, device, {"timeout": 0.3})
     device.mute = True
-    check_attempt(lab, "error", "has been silent", stop="sent")
+    check_attempt(lab, "error", "did not confirm", stop="unknown")
     assert not device.on
     device.mute = False
     check_finishes(lab, device, engine)
@@ -94,7 +94,7 @@ def test_an_unplugged_device_is_stopped_when_it_returns(lab, device):
 def test_a_device_that_never_returns_is_said_to_be_running_and_stopped_next_time(lab, device):
     engine = in_second_trial(lab, device, safety={"reconnect": 0.5})
     device.unplug()
-    assert "NO STOP COULD BE SENT" in lab.finish(engine, 1).stderr
+    assert "THE STOP FAILED" in lab.finish(engine, 1).stderr
     assert "may be running" in lab("status", "c.json").stdout
     device.plug()
     check_waits_for_a_person(lab, device, lab.start("run", "c.json"))
@@ -192,3 +192,73 @@ def test_gains_that_twice_end_in_a_fault_are_abandoned(lab, device):
     device.line = lambda: "ERR" if device.on and device.heard.count("GO") in (2, 3) else healthy()
     lab.run(serial_campaign())
     assert lab.attempts() == [(1, "completed"), (2, "error"), (2, "abandoned"), (3, "completed")]
+
+
+def test_a_device_that_ignores_the_stop_gets_no_more_gains(lab, device):
+    engine = in_second_trial(lab, device, {"timeout": 0.2}, safety={"reconnect": 0.5})
+    obey = device.obey
+    device.obey = lambda command: None if command == "STOP" else obey(command)
+    device.y = lambda: 99
+    assert "may be running" in lab.finish(engine, 1).stderr
+    assert device.heard.count("GO") == 2
+    check_attempt(lab, "unstable", "did not confirm", stop="unknown")
+
+
+def test_a_reply_to_something_else_does_not_confirm_a_stop(lab, device):
+    engine = in_second_trial(lab, device, {"timeout": 0.2}, safety={"reconnect": 0})
+    device.obey = lambda command: None
+    device.line = lambda: None
+    device.say(f"{device.t:.4f},99\r\nstopped")
+    lab.finish(engine, 1)
+    check_attempt(lab, "unstable", "did not confirm", stop="unknown")
+
+
+def test_a_device_that_comes_back_rebooted_waits_for_a_person(lab, device):
+    engine = in_second_trial(lab, device)
+    device.unplug()
+    check_attempt(lab, "error", "was lost", stop="unknown")
+    obey = device.obey
+
+    def boot_first(command):
+        device.obey = obey
+        device.reboot()
+
+    device.obey = boot_first
+    device.plug()
+    check_waits_for_a_person(lab, device, engine)
+
+
+def test_a_reboot_between_trials_is_not_hidden_by_a_later_error(lab, device):
+    lab.write(serial_campaign(safety={"rest": 2}))
+    engine = lab.start("run", "c.json")
+    wait_until(lambda: lab.json("status")["trials"] == 1)
+    device.reboot("booted")
+    time.sleep(0.5)
+    device.say("ERR not homed")
+    wait_until(lambda: lab.json("status")["state"] == "waiting")
+    assert device.heard.count("GO") == 1 and engine.poll() is None
+
+
+@pytest.mark.parametrize("rig, changes", [
+    ({"signals": {"y": {}, "never": {}}, "stale": 5}, {}),
+    ({"signals": ["y"], "set": [], "read": [], "setpoint": ["U {u}"]},
+     {"episode": {"duration": 9, "dt": 3},
+      "controller": {"runs_on": "host", "law": ["u = kp"], "outputs": ["u"]}}),
+    ({"signals": ["y"], "start": [{"send": "GO", "wait": 30}]}, {}),
+    ({"signals": ["y"], "start": [{"send": "GO", "wait": 30}],
+      "poll": [{"send": "Y?", "expect": "{y}"}]}, {}),
+], ids=["another signal is yet to come", "between the host's samples", "in a wait", "polled"])
+def test_a_brief_excursion_is_seen(lab, device, rig, changes):
+    readings = iter([1] * 20 + [99])
+    device.y = lambda: next(readings, 1) if device.on else 1
+    device.line = lambda: None if "poll" in rig else f"y:{device.y()}"
+    lab.write(serial_campaign(rig, **changes))
+    assert "y was 99" in lab.json("try")["reason"]
+    assert not device.on
+
+
+def test_silence_during_a_wait_stops_the_rig(lab, device):
+    device.line = lambda: None
+    lab.write(serial_campaign({"start": [{"send": "GO", "wait": 300}]}))
+    assert "has been silent" in lab("try", "c.json", status=1).stdout
+    assert not device.on

@@ -206,6 +206,9 @@ typedef struct gt_sink {
   /* `values` has a row per sample and a column per signal. `t` is in seconds from the start, or
    * NULL. Samples that come before `start` has returned are held to the limits, and not kept. */
   int (*samples)(void* host, const double* t, const double* values, size_t count);
+  /* One signal's value, by its place among `signals`, that will be in no sample or not yet. It is
+   * only held to that signal's limits. */
+  int (*reading)(void* host, size_t signal, double value);
   void (*cost)(void* host, double value);
   void (*metric)(void* host, const char* name, double value);
   void (*applied)(void* host, const char* name, double value);
@@ -226,12 +229,14 @@ typedef struct gt_driver {
   size_t size;
   gt_names (*signals)(void* self); /* Without t. */
   int (*traits)(void* self);       /* GT_PHYSICAL and GT_LIVE, summed. */
-  /* Opens and locks the device. `sink` is good until the instance is destroyed. */
+  /* Opens and locks the device. `sink` is good until the instance is destroyed, and its `end`
+   * takes GT_REBOOTED if the device shows that it has just started. */
   gt_result (*connect)(void* self, const gt_sink* sink, gt_error* error);
   gt_result (*start)(void* self, const gt_episode* episode, gt_error* error);
   /* Passes what has arrived to the sink, waiting for it no longer than `seconds`. */
   gt_result (*poll)(void* self, double seconds, gt_error* error);
-  /* Makes the rig safe, in whatever state it is. Fails if the stop could not be sent. */
+  /* Makes the rig safe, in whatever state it is. Fails if the stop could not be sent, or an
+   * answer that was due did not come. */
   gt_result (*stop)(void* self, gt_stop* stop, gt_error* error);
   /* Writes the gains, and enables nothing. NULL if they go with `start`. */
   gt_result (*set)(void* self, const gt_episode* episode, gt_error* error);
