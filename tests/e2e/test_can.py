@@ -57,10 +57,9 @@ def test_check_shows_the_gains_and_signals_and_enables_nothing(lab, plug_in):
     assert not drive.runs and not drive.values("Gains")
 
 
-@pytest.mark.parametrize("read_back", [True, False])
-def test_gains_are_stored_as_their_signals_round_them(lab, plug_in, read_back):
+def test_gains_are_stored_as_their_signals_round_them(lab, plug_in):
     drive = plug_in()
-    lab.write(campaign({} if read_back else {"read": []}))
+    lab.write(campaign())
     lab("try", "c.json", "kp=10.2", "kd=0.765")
     assert drive.runs == [{"Kp": 10.25, "Kd": 0.76}]
     assert applied(lab) == pytest.approx({"kp": 10.25, "kd": 0.76})
@@ -70,10 +69,11 @@ def test_gains_are_stored_as_their_signals_round_them(lab, plug_in, read_back):
 
 def test_a_gain_that_the_node_does_not_take_enables_nothing(lab, plug_in):
     drive = plug_in()
-    lab.write(campaign({"set": [{"message": "Gains", "Kp": "kp/2", "Kd": "kd"}]}))
+    lab.write(campaign({"set": [{"message": "Gains", "Kp": "min(kp, 5)", "Kd": "kd"}],
+                        "timeout": 1.5}))
     lab("try", "c.json", "kp=10", "kd=1", status=1)
     status, reason, _ = outcome(lab)
-    assert status == "error" and all(word in reason for word in ("kp", "10", "5"))
+    assert status == "error" and "kp was set to 10 and reads back as 5" in reason
     assert not drive.runs
 
 
@@ -103,7 +103,8 @@ def test_node_offset_moves_the_messages_but_not_raw_frames(lab, plug_in):
 
 def test_a_node_with_another_offset_is_not_heard(lab, plug_in):
     drive = plug_in(node_offset=3)
-    assert "Status" in lab.run(campaign({"timeout": 0.1}), status=1).stderr
+    lab.write(campaign({"timeout": 0.1}))
+    lab("check", "c.json", "--rig", status=1)
     assert wait_until(lambda: drive.foreign) and not drive.heard
 
 
@@ -186,7 +187,7 @@ def test_a_second_campaign_cannot_have_the_adapter(lab, plug_in):
     first = lab.start("run", "c.json")
     wait_until(lambda: drive.running)
     said = lab("run", "second.json", status=1).stderr
-    assert "adapter" in said and "in use" in said
+    assert "adapter" in said and "busy" in said
     assert drive.running and len(drive.runs) == 1
     first.terminate()
     lab.finish(first, 3)

@@ -83,7 +83,7 @@ def test_no_frame_is_lost_to_a_full_transmit_queue(lab, drive):
 def test_a_queue_that_stays_full_is_an_error_and_the_stop_follows_when_it_clears(lab, drive):
     engine = holding(lab, drive, timeout=2,
                      keepalive={"send": [{"id": "0x700", "data": "05"}], "every": 0.1})
-    command("tc qdisc add dev vcan0 root tbf rate 8bit burst 100 limit 32")
+    command("tc qdisc add dev vcan0 root pfifo limit 0")
     status, reason, stop = first_outcome(lab)
     assert (status, stop) == ("error", "unknown") and "queue" in reason
     assert drive.running
@@ -120,7 +120,7 @@ def test_a_second_campaign_may_have_another_node_but_not_the_same(lab, drive):
     engine = holding(lab, drive)
     lab.write(campaign(), "same.json")
     said = lab("run", "same.json", status=1).stderr
-    assert "vcan0" in said and "in use" in said
+    assert "vcan0" in said and "busy" in said
 
     lab.write(campaign(node_offset=1), "other.json")
     with contextlib.closing(Drive(bus(), node_offset=1, period_ms=PERIOD_MS)) as other:
@@ -132,7 +132,7 @@ def test_a_second_campaign_may_have_another_node_but_not_the_same(lab, drive):
 
 def test_an_interface_that_is_missing_or_down_is_named(lab, drive):
     said = lab.run(campaign(interface="can7"), status=1).stderr
-    assert "can7" in said and "ip link" in said
+    assert "no CAN interface can7" in said
     command("ip link set vcan0 down")
     said = lab.run(campaign(), status=1).stderr
     assert "vcan0" in said and "down" in said and "ip link" in said

@@ -11,10 +11,9 @@ GUEST_BUILD = Path(os.environ.get("GAINTUNE_PORTABLE_BUILD", BUILD))
 CASES = "tests/heavy/socketcan_cases.py"
 
 SCRIPT = f"""
-export GAINTUNE_BUILD=/build PYTHONPATH=/source/tests/e2e PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
+export GAINTUNE_BUILD=/build PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
 cd /source
-# The lab fixture comes from tests/e2e/conftest.py, loaded as a plugin.
-python3 -B -m pytest --noconftest -p conftest --color=no --tb=short --durations=0 {CASES}
+python3 -B -m pytest --color=no --tb=short --durations=0 {CASES}
 """
 
 
