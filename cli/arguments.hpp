@@ -22,7 +22,7 @@ struct Arguments;
 
 struct CommandLine {
   const char* name;
-  Names operands;  ///< One in brackets may be left out.
+  Names operands;  ///< One in brackets may be left out; with dots, it may repeat.
   const char* summary;
   std::vector<Option> options;
   Exit (*perform)(const Arguments&);
@@ -33,7 +33,7 @@ struct CommandLine {
 
 struct Arguments {
   /// Throws InputError.
-  Arguments(const CommandLine& command, const Names& words);
+  Arguments(const CommandLine& line, const Names& words);
 
   bool has(const std::string& option) const { return options.contains(option); }
   std::optional<std::string> value(const std::string& option) const;

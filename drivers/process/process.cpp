@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/posix/lock.hpp"
 #include "gaintune/driver.hpp"
 #include "messages.hpp"
 #include "program.hpp"
@@ -22,24 +23,29 @@ Names without_time(Names signals) {
 class ProcessDriver {
  public:
   static sdk::About about() {
-    return {"1.0",
-            "a program of yours that runs the rig, and speaks lines of JSON",
-            {{"command", GT_LIST, sdk::required, "the program and its arguments; there is no shell",
-              true},
-             {"signals", GT_LIST, "[]", "the names of the signals that it sends"},
-             {"physical", GT_BOOLEAN, "false", "whether it moves real hardware", true},
-             {"timeout", GT_NUMBER, sdk::optional,
-              "seconds allowed for an episode; by default 60 more than twice its duration, or "
-              "3600 if it has none",
-              true},
-             {"stop_timeout", GT_NUMBER, "2",
-              "seconds allowed to answer a stop, and again to exit, before it is killed", true}}};
+    return {
+        "1.0",
+        "a program of yours that runs the rig, and speaks lines of JSON",
+        {{"command", GT_LIST, sdk::required, "the program and its arguments; there is no shell",
+          true},
+         {"signals", GT_LIST, "[]", "the names of the signals that it sends"},
+         {"physical", GT_BOOLEAN, "false", "whether it moves real hardware"},
+         {"timeout", GT_NUMBER, sdk::optional,
+          "seconds allowed for an episode; by default 60 more than twice its duration, or "
+          "3600 if it has none",
+          true},
+         {"stale", GT_NUMBER, "2",
+          "seconds that a physical rig with limits may send no samples; 10 more before its first",
+          true},
+         {"stop_timeout", GT_NUMBER, "2",
+          "seconds allowed to answer a stop, and again to exit, before it is killed", true}}};
   }
 
   ProcessDriver(Value settings, const gt_context& context)
       : settings_(find_program(settings["command"], context.folder)),
         signals_(without_time(settings["signals"].texts())),
         physical_(settings["physical"].boolean()),
+        stale_(settings["stale"].positive()),
         stop_timeout_(settings["stop_timeout"].positive()) {
     if (const auto timeout = settings.find("timeout")) timeout_ = timeout->positive();
   }
@@ -49,10 +55,14 @@ class ProcessDriver {
   ~ProcessDriver() { end_program(false); }
 
   const sdk::NameList& signals() const { return signals_; }
-  bool physical() const { return physical_; }
+  int traits() const { return physical_ ? GT_PHYSICAL : 0; }
 
   void connect(const gt_sink* sink) {
     sink_ = sink;
+    if (physical_) {
+      claim_ = claim_device(fmt::format("the rig of [{}] in {}", listed(settings_.command),
+                                        settings_.folder.string()));
+    }
     program_.emplace(settings_);
   }
 
@@ -62,6 +72,8 @@ class ProcessDriver {
     const auto duration = Value(*episode->episode).find("duration");
     allowed_ = timeout_.value_or(duration ? 2 * duration->number() + 60 : 3600);
     deadline_ = now() + allowed_;
+    sample_due_.reset();
+    if (physical_ && episode->limited != 0) sample_due_ = now() + stale_ + 10;
     reader_.emplace(signals_.names(), *sink_);
     trusted_ = true;
     program_->channel().send(request_line(*episode));
@@ -69,10 +81,17 @@ class ProcessDriver {
 
   void poll(double seconds) {
     trusted_ = false;  // until this returns without a throw
+    const size_t before = reader_->samples();
     const bool heard = read_line(seconds);
+    if (sample_due_ && reader_->samples() > before) sample_due_ = now() + stale_;
     if (!reader_->ended() && !reader_->refused()) {
       if (!heard && gone())
         throw std::runtime_error("the rig's program " + fate() + " in mid-episode");
+      if (sample_due_ && now() > *sample_due_) {
+        throw std::runtime_error(fmt::format(
+            R"(the limits were blind: the rig's program sent no samples for longer than "stale", {} s)",
+            stale_));
+      }
       if (now() > deadline_) {
         throw std::runtime_error(fmt::format(
             R"(the rig's program gave no result within its "timeout" of {} s)", allowed_));
@@ -84,6 +103,7 @@ class ProcessDriver {
   /// Only the program's status says that its episode is over. One that gives none, or has broken
   /// the protocol, is ended, so that no late reply is credited to the next gains.
   void stop(gt_stop* stop) {
+    if (!reader_ && program_ && physical_) program_->channel().send(stop_line);
     if (!reader_) return;
     if (!reader_->ended()) program_->channel().send(stop_line);
     for (const double deadline = now() + stop_timeout_; !reader_->ended() && now() < deadline;) {
@@ -96,7 +116,10 @@ class ProcessDriver {
     }
     const bool answered = reader_->ended();
     reader_.reset();
-    if (!answered || !trusted_) end_program(!answered);
+    const bool killed = (!answered || !trusted_) && !end_program(!answered);
+    if (killed && !answered)
+      throw std::runtime_error(
+          "the rig's program heeded neither the stop nor SIGTERM, and was killed");
     *stop = answered ? GT_STOP_CONFIRMED : GT_STOP_SENT;
   }
 
@@ -109,7 +132,7 @@ class ProcessDriver {
     if (!line) line = channel.take_line();
     if (line) reader_->read(*line);
     if (channel.untaken() > longest_line) {
-      channel.discard();
+      channel.take_all();
       throw std::runtime_error(
           "the rig's program sent a line of over 256 MiB; send signals in parts");
     }
@@ -126,31 +149,39 @@ class ProcessDriver {
     return program_->ending().value_or("closed its standard output");
   }
 
-  /// It is alive, and has said nothing since its last status.
+  /// It is alive, and has sent nothing since its last status that could pass for a reply.
   bool quiet() {
     Channel& channel = program_->channel();
     channel.exchange(0);
     while (const auto line = channel.take_line()) {
-      if (line->find_first_not_of(" \t\r") != std::string_view::npos) return false;
+      if (line->find(R"("status")") != std::string::npos ||
+          line->find(R"("signals")") != std::string::npos) {
+        return false;
+      }
     }
     return channel.untaken() == 0 && !gone();
   }
 
-  void end_program(bool urgent) {
-    if (program_) program_->end(stop_timeout_, urgent, [this] { sink_->alive(sink_->host); });
+  /// False if it had to be killed.
+  bool end_program(bool urgent) {
+    const bool left =
+        !program_ || program_->end(stop_timeout_, urgent, [this] { sink_->alive(sink_->host); });
     program_.reset();
+    return left;
   }
 
   ProgramSettings settings_;
   sdk::NameList signals_;
   bool physical_;
-  double stop_timeout_;
+  double stale_, stop_timeout_;
   std::optional<double> timeout_;
 
   const gt_sink* sink_ = nullptr;
+  Descriptor claim_;
   std::optional<RigProgram> program_;
   std::optional<ReplyReader> reader_;  ///< While an episode runs.
   double allowed_ = 0, deadline_ = 0;
+  std::optional<double> sample_due_;
   bool trusted_ = true;
 };
 
