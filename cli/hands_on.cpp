@@ -98,7 +98,7 @@ Exit apply_command(const Arguments& arguments) {
                          "unless you save them in it.\n",
                          proposal.trial,
                          read_back.empty() ? "the campaign has no way to read them back."
-                                           : "they read back as " + values_text(read_back, false)));
+                                           : "the device has " + values_text(read_back, false)));
   return done;
 }
 

@@ -2,6 +2,7 @@
 // text, which is easy to compare and to show.
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "bus.hpp"
@@ -18,6 +19,15 @@ bool same_value(const NodeSignal& signal, double a, double b) {
   const auto kind = signal.layout->kind;
   const bool floating = kind == DbcSignal::Kind::float32 || kind == DbcSignal::Kind::float64;
   return std::abs(a - b) <= (floating ? 1e-6 * std::abs(b) : std::abs(signal.layout->factor) / 2);
+}
+
+std::string worded(const NodeSignal& signal, double value) {
+  for (const DbcValueName& named : signal.layout->value_names) {
+    if (same_value(signal, value, named.raw * signal.layout->factor + signal.layout->offset)) {
+      return fmt::format("{} ({})", value, named.name);
+    }
+  }
+  return fmt::format("{}", value);
 }
 
 Frame frame_of(const std::string& message) {
@@ -126,7 +136,7 @@ class CanProtocol : public Protocol {
     }
     Names ids;
     for (const uint32_t id : ids_heard_) ids.push_back(fmt::format("{:#x}", id));
-    return fmt::format("the ids heard on {} have been {}", bus_->name(), listed(ids));
+    return fmt::format("the ids heard on {} since it was opened are {}", bus_->name(), listed(ids));
   }
 
  private:
@@ -149,7 +159,7 @@ class CanProtocol : public Protocol {
     for (const Condition& condition : conditions) {
       const auto value = condition.signal.in(frame_);
       if (value && condition.holds(*value))
-        return fmt::format("{} is {}", condition.signal.name(), *value);
+        return fmt::format("{} is {}", condition.signal.name(), worded(condition.signal, *value));
     }
     return std::nullopt;
   }
@@ -173,6 +183,7 @@ class CanProtocol : public Protocol {
     DbcValues values;
     DbcValues constants;
     std::vector<std::function<double()>> formulas;
+    std::map<const DbcSignal*, size_t> gains;
     for (const Value member : value.members()) {
       if (std::ranges::count(Names{"message", "remote", "expect", "wait"}, member.key()) > 0)
         continue;
@@ -180,6 +191,8 @@ class CanProtocol : public Protocol {
       const auto constant = CanNode::constant(signal, member);
       values.emplace_back(signal.layout, constant.value_or(0));
       if (constant) constants.push_back(values.back());
+      if (const auto gain = constant ? std::nullopt : bindings_.gain_named(member.text()))
+        gains[signal.layout] = *gain;
       formulas.push_back(constant ? [x = *constant] { return x; }
                                   : bindings_.compile(read_expression(member), phase));
     }
@@ -204,10 +217,12 @@ class CanProtocol : public Protocol {
       value.fail(fmt::format("this frame also carries {}; give a value, lest it be zeroed unseen",
                              listed(missing)));
     }
-    step.message = [message, values, formulas]() mutable {
+    step.message = [this, message, values, formulas, gains]() mutable {
       for (size_t i = 0; i < values.size(); ++i) values[i].second = formulas[i]();
-      return slcan_text(
-          {message.id, message.layout->extended, false, encode_message(*message.layout, values)});
+      const auto data = encode_message(*message.layout, values);
+      for (const auto& [signal, gain] : gains)
+        bindings_.note_sent(gain, *decode_signal(*message.layout, *signal, data));
+      return slcan_text({message.id, message.layout->extended, false, data});
     };
   }
 
@@ -227,10 +242,12 @@ class CanProtocol : public Protocol {
       const auto value = CanNode::constant(signal, member);
       parts.push_back(
           {signal, value, value ? Reading{} : bindings_.readable(member.text(), phase, member)});
-      wanted.push_back(value ? fmt::format("{} = {}", signal.name(), *value) : signal.name());
+      wanted.push_back(value ? fmt::format("{} = {}", signal.name(), worded(signal, *value))
+                             : signal.name());
     }
     if (parts.empty()) expect.fail("name a signal at least");
-    return {"frame with " + listed(wanted), [this, parts](Readings& readings) {
+    return {fmt::format("frame {:#x} with {}", parts[0].signal.message.id, listed(wanted)),
+            [this, parts](Readings& readings) {
               Readings found;
               for (const auto& [signal, value, target] : parts) {
                 const auto x = signal.in(frame_);

@@ -92,6 +92,16 @@ Reading Bindings::readable(const std::string& name, Phase phase, Value place) {
   return {Reading::Kind::signal, index};
 }
 
+std::optional<size_t> Bindings::gain_named(const std::string& text) const {
+  const size_t index = std::ranges::find(gain_names_, text) - gain_names_.begin();
+  return index < gain_names_.size() ? std::optional(index) : std::nullopt;
+}
+
+void Bindings::note_sent(size_t index, double value) {
+  if (std::abs(value - gain(index)) > 1e-5 * std::abs(value))
+    rounded.push_back({Reading::Kind::gain, index, value});
+}
+
 bool Bindings::variables_known() const {
   return std::all_of(live_, live_ + variables_.size(), [](double x) { return std::isfinite(x); });
 }

@@ -45,6 +45,12 @@ class Bindings {
   /// What a reply in that phase may give a number to. Throws InputError at `place`.
   Reading readable(const std::string& name, Phase phase, Value place);
 
+  /// The place of a gain, if `text` is just its name.
+  std::optional<size_t> gain_named(const std::string& text) const;
+  /// For a protocol to say what became of a gain on the wire. Kept, in `rounded`, if it differs.
+  void note_sent(size_t index, double value);
+  Readings rounded;
+
   const Names& gain_names() const { return gain_names_; }
   double gain(size_t index) const { return memory_[gains_[index]]; }
   /// Empty unless it is a choice among words.

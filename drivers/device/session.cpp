@@ -146,7 +146,11 @@ void Session::send(const std::string& message) {
 
 void Session::perform(const Steps& steps) {
   for (const Step& step : steps) {
+    bindings_.rounded.clear();
     if (step.message) send(step.message());
+    for (const Reading& sent : bindings_.rounded) {
+      sink_->applied(sink_->host, bindings_.gain_names()[sent.index].c_str(), sent.value);
+    }
     for (const Reply& reply : step.replies) {
       bool came = await(reply, script_.timeout);
       if (came && inexact_ && !step.message) {

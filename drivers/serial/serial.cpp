@@ -190,21 +190,22 @@ class TextProtocol : public Protocol {
     const size_t colon = hole.find(':');
     const Expression expression = parse_expression(hole.substr(0, colon), place.path());
     const auto number = bindings_.compile(expression, phase);
+    std::optional<int> decimals;
     if (colon != std::string::npos) {
       if (hole.size() != colon + 2 || std::isdigit(hole.back()) == 0) {
         place.fail(
             fmt::format("in {{{}}}, a count of decimals from 0 to 9 must follow the colon", hole));
       }
-      return [number, decimals = hole.back() - '0'] {
-        return fmt::format("{:.{}f}", number(), decimals);
-      };
+      decimals = hole.back() - '0';
     }
-    const Names& gains = bindings_.gain_names();
-    const size_t gain = std::ranges::find(gains, expression.text) - gains.begin();
-    return [this, number, gain] {
-      if (gain == bindings_.gain_names().size() || bindings_.word(gain).empty())
-        return plain_number(number(), digits_);
-      const std::string& word = bindings_.word(gain);
+    return [this, number, decimals, gain = bindings_.gain_named(expression.text)] {
+      if (!gain || decimals || bindings_.word(*gain).empty()) {
+        std::string text = decimals ? fmt::format("{:.{}f}", number(), *decimals)
+                                    : plain_number(number(), digits_);
+        if (gain) bindings_.note_sent(*gain, std::stod(text));
+        return text;
+      }
+      const std::string& word = bindings_.word(*gain);
       if (std::ranges::any_of(word, is_control) ||
           (!newline_.empty() && word.find(newline_) != std::string::npos)) {
         throw std::runtime_error("a choice that would break the command into two was not sent");

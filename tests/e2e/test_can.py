@@ -57,10 +57,11 @@ def test_check_shows_the_gains_and_signals_and_enables_nothing(lab, plug_in):
     assert not drive.runs and not drive.values("Gains")
 
 
-def test_gains_are_stored_as_their_signals_round_them(lab, plug_in):
+@pytest.mark.parametrize("read_back", [[], ["--set", "rig.read=[]"]])
+def test_gains_are_stored_as_their_signals_round_them(lab, plug_in, read_back):
     drive = plug_in()
     lab.write(campaign())
-    lab("try", "c.json", "kp=10.2", "kd=0.765")
+    lab("try", "c.json", "kp=10.2", "kd=0.765", *read_back)
     assert drive.runs == [{"Kp": 10.25, "Kd": 0.76}]
     assert applied(lab) == pytest.approx({"kp": 10.25, "kd": 0.76})
     assert lab.sql("SELECT name, value FROM attempt_values WHERE kind = 'parameter'") == [
