@@ -26,7 +26,8 @@ Observations thinned(const Observations& data) {
   const Index count = data.values.size();
   std::vector<Index> kept(std::min(count, most_fitted));
   for (Index i = 0; i < std::ssize(kept); ++i) kept[i] = i * count / std::ssize(kept);
-  return {data.points(kept, Eigen::all), data.values(kept)};
+  return {data.points(kept, Eigen::all), data.values(kept),
+          data.extra_noise.size() > 0 ? Vector(data.extra_noise(kept)) : Vector()};
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ GaussianProcess::GaussianProcess(Kernel kernel, const Hyperparameters& hyperpara
       data_(std::move(data)) {
   Matrix covariance = kernel_.covariance(theta_, points(), points());
   covariance.diagonal().array() += noise_variance_;
+  if (data_.extra_noise.size() > 0) covariance.diagonal() += data_.extra_noise;
   whitener_ = inverse_cholesky(covariance);
   const Vector ones = whitener_.rowwise().sum();
   const Vector values = whitener_ * data_.values;

@@ -7,7 +7,8 @@ namespace gaintune {
 
 struct Observations {
   Points points;
-  Vector values;  ///< Of about zero mean and unit variance.
+  Vector values;            ///< Of about zero mean and unit variance.
+  Vector extra_noise = {};  ///< A variance for each, on top of the common one. May be empty.
 };
 
 /// The kernel's own, followed by the logarithm of the noise's standard deviation.
