@@ -22,8 +22,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffunction-sections -fdata
                     -fno-math-errno)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # GCC 12 raises this falsely inside its own AVX-512 headers, as Eigen uses them.
-  add_compile_options(-Wno-maybe-uninitialized)
+  # GCC 12 raises these falsely inside its own AVX-512 headers, as Eigen uses them.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized)
 endif()
 if(GAINTUNE_NATIVE)
   add_compile_options(-march=native)
