@@ -9,6 +9,8 @@ gaintune_library(numerics core/numerics
 gaintune_library(expression core/expression
   SOURCES parse.cpp program.cpp
   PUBLIC sdk PRIVATE fmt::fmt)
+# No trap is ever enabled, and without this GCC will not vectorise a comparison.
+target_compile_options(expression PRIVATE -fno-trapping-math)
 gaintune_library(json core/json
   SOURCES json.cpp tree.cpp
   PUBLIC sdk ${JSON} PRIVATE fmt::fmt)
@@ -30,9 +32,12 @@ gaintune_library(lqr core/lqr
 gaintune_library(model core/model
   SOURCES fit.cpp gaussian_process.cpp kernel.cpp stability.cpp warp.cpp
   PUBLIC loader numerics)
+gaintune_library(twin core/twin
+  SOURCES features.cpp identify.cpp record.cpp regression.cpp replay.cpp trace.cpp twin.cpp
+  PUBLIC episode numerics PRIVATE fmt::fmt)
 gaintune_library(search core/search
-  SOURCES acquisition.cpp belief.cpp evidence.cpp maximise.cpp recommend.cpp search.cpp space.cpp
-  PUBLIC campaign model PRIVATE Boost::headers fmt::fmt)
+  SOURCES acquisition.cpp belief.cpp evidence.cpp guide.cpp maximise.cpp recommend.cpp search.cpp space.cpp trust.cpp
+  PUBLIC model twin PRIVATE Boost::headers fmt::fmt)
 gaintune_library(episode core/episode
   SOURCES episode.cpp namespace.cpp plan.cpp reducer.cpp
   PUBLIC campaign PRIVATE fmt::fmt)

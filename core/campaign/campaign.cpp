@@ -81,7 +81,7 @@ PluginChoice read_choice(gt_kind kind, Value value, const char* key) {
 }
 
 SearchOptions read_search(Value value) {
-  value.allow({"kernel", "acquisition", "max_step", "initial", "timeout"});
+  value.allow({"kernel", "acquisition", "twin", "max_step", "initial", "timeout"});
   SearchOptions search;
   if (const auto kernel = value.find("kernel")) {
     search.kernel = read_choice(GT_KERNEL, *kernel, "name");
@@ -89,6 +89,11 @@ SearchOptions read_search(Value value) {
   if (const auto acquisition = value.find("acquisition")) {
     search.acquisition = read_choice(GT_ACQUISITION, *acquisition, "name");
     search.whole_box = true;
+  }
+  if (const auto twin = value.find("twin")) {
+    search.twin = twin->boolean();
+    if (search.twin && search.whole_box)
+      twin->fail(R"(the twin is part of the default search, so leave out "acquisition")");
   }
   if (const auto step = value.find("max_step")) {
     search.max_step = step->positive();

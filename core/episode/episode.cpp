@@ -12,14 +12,9 @@ Episode::Episode(const Campaign& campaign, const Plan& plan, const Proposal& pro
     : campaign_(campaign),
       plan_(plan),
       use_(use),
-      memory_(plan.memory),
+      memory_(plan.memory_for(proposal)),
       chunk_(plan.recorded.size()) {
-  for (const auto& [name, slot] : plan.settings) {
-    const Named* parameter = find_named(proposal.parameters, name);
-    const Named* given = parameter != nullptr ? parameter : find_named(proposal.gains, name);
-    memory_[slot] = given != nullptr ? given->value : std::nan("");
-  }
-  for (const auto& reduction : plan.reductions) tallies_.push_back({reduction.kind->make()});
+  for (const auto& reduction : plan.reductions) tallies_.emplace_back(*reduction.kind);
 
   Memory before = memory_;
   for (const auto& signal : plan.signals) before[signal.slot] = std::nan("");
@@ -64,11 +59,8 @@ void Episode::step(std::optional<double> t, std::span<const double> signals) {
   std::array<double, 3> arguments{};
   for (size_t i = 0; i < tallies_.size(); ++i) {
     const auto& slots = plan_.reductions[i].arguments;
-    for (size_t k = 0; k < slots.size(); ++k) {
-      arguments[k] = memory_[slots[k]];
-      tallies_[i].spoilt |= std::isnan(arguments[k]);
-    }
-    if (!tallies_[i].spoilt) tallies_[i].reducer->add(instant_, {arguments.data(), slots.size()});
+    for (size_t k = 0; k < slots.size(); ++k) arguments[k] = memory_[slots[k]];
+    tallies_[i].add(instant_, {arguments.data(), slots.size()});
   }
 }
 
@@ -153,7 +145,7 @@ std::optional<std::string> Episode::flaw() const {
 void Episode::score(Outcome& outcome) {
   for (size_t i = 0; i < tallies_.size(); ++i) {
     memory_[plan_.reductions[i].result] =
-        tallies_[i].spoilt ? std::nan("") : tallies_[i].reducer->result(last_interval());
+        tallies_[i].result(last_interval());
   }
   plan_.at_end.run(memory_);
   for (const auto& [name, slot] : plan_.metrics) set_named(outcome.metrics, {name, memory_[slot]});

@@ -49,11 +49,6 @@ class Episode {
   Outcome finish(Outcome reported);
 
  private:
-  struct Tally {
-    std::unique_ptr<Reducer> reducer;
-    bool spoilt = false;  ///< By a NaN.
-  };
-
   bool admit(std::optional<double> t);
   void check_limits();
   void check(const Bound& bound, double value);

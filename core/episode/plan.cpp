@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/episode/namespace.hpp"
@@ -14,16 +15,16 @@ bool among(const Names& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
 
-bool mentions_time(const Node& node) {
-  return (node.kind == Node::Kind::name && node.name == "t") ||
-         std::ranges::any_of(node.arguments, mentions_time);
+template <class Test>
+bool mentions(const Node& node, const Test& test) {
+  return (node.kind == Node::Kind::name && test(node.name)) ||
+         std::ranges::any_of(node.arguments, [&](const Node& part) { return mentions(part, test); });
 }
 
 class Planner {
  public:
-  Planner(const Campaign& campaign, const RigShape& rig)
-      : campaign_(campaign),
-        rig_(rig),
+  Planner(const Campaign& campaign, const RigShape& rig, bool replay = false)
+      : campaign_(campaign), rig_(rig), replay_(replay),
         outputs_(campaign.controller.outputs.empty() ? rig.inputs : campaign.controller.outputs) {}
 
   Plan plan() && {
@@ -31,20 +32,14 @@ class Planner {
     declare_signals();
     compile_references();
     compile_law();
-    if (campaign_.simulated()) {
-      connect_plant();
-    } else {
-      connect_driver();
-    }
-    if (const auto& ready = campaign_.safety.ready)
-      plan_.ready = compile_for_sample(ready->root, *ready);
+    if (!replay_) connect();
     find_limits();
     compile_figures();
     return std::move(plan_);
   }
 
  private:
-  bool device_runs_law() const { return !campaign_.simulated() && !campaign_.controller.on_host; }
+  bool device_runs_law() const { return replay_ || (!campaign_.simulated() && !campaign_.controller.on_host); }
 
   void declare_settings() {
     const auto declare = [&](const std::string& name, const char* what, const std::string& path) {
@@ -57,7 +52,8 @@ class Planner {
     for (const auto& gain : campaign_.controller.gain_names()) {
       declare(gain, "a gain", "controller.lqr.gains");
     }
-    if (campaign_.dt) fixed_.names["dt"] = plan_.memory.add(*campaign_.dt);
+    plan_.dt = plan_.memory.add(campaign_.dt.value_or(0));
+    if (campaign_.dt) fixed_.names["dt"] = plan_.dt;
     fixed_.barred["dt"] = R"(needs "dt" in "episode")";
     sample_ = fixed_;
     for (const ReducerKind& kind : reducer_kinds()) {
@@ -80,12 +76,13 @@ class Planner {
   }
 
   Slot compile_for_sample(const Node& node, const Expression& source) {
-    plan_.needs_time |= mentions_time(node);
+    plan_.needs_time |= mentions(node, [](const std::string& name) { return name == "t"; });
     return plan_.each_sample.compile(node, source, sample_, plan_.memory);
   }
 
   void compile_references() {
     for (const auto& [name, value] : campaign_.references) {
+      if (replay_ && among(rig_.signals, name)) continue;
       const Slot slot =
           plan_.references.emplace_back(Plan::Variable{name, plan_.memory.add()}).slot;
       plan_.each_sample.copy(compile_for_sample(value.root, value), slot);
@@ -111,7 +108,7 @@ class Planner {
     for (const Assignment& line : law) {
       Slot value = compile_for_sample(line.value.root, line.value);
       if (measured.contains(line.name) && last_line_[line.name] == &line)
-        value = measured[line.name];
+        value = replay_ ? replayed_output(line.name, value, measured[line.name]) : measured[line.name];
       plan_.each_sample.copy(value, sample_.names[line.name]);
     }
     for (const auto& name : outputs_) {
@@ -119,6 +116,26 @@ class Planner {
       throw InputError(
           fmt::format(R"(controller: no "law" or "pid" assigns the output "{}")", name));
     }
+  }
+
+  Slot replayed_output(const std::string& name, Slot asked, Slot signal) {
+    if (plan_.outputs.empty()) plan_.obey = plan_.memory.add();
+    const auto place = std::ranges::find(rig_.signals, name) - rig_.signals.begin();
+    const Slot kept = plan_.memory.add();  // `asked` may be a variable that a later line changes
+    plan_.each_sample.copy(asked, kept);
+    plan_.outputs.push_back({static_cast<size_t>(place), kept});
+    const Scope scope{{{"obey", plan_.obey}, {"asked", kept}, {"signal", signal}}, {}, {}};
+    return plan_.each_sample.compile(parse_expression("obey*asked + signal", name), scope, plan_.memory);
+  }
+
+  void connect() {
+    if (campaign_.simulated()) {
+      connect_plant();
+    } else {
+      connect_driver();
+    }
+    if (const auto& ready = campaign_.safety.ready)
+      plan_.ready = compile_for_sample(ready->root, *ready);
   }
 
   /// By name where the names are the plant's, and otherwise in order.
@@ -230,6 +247,7 @@ class Planner {
 
   const Campaign& campaign_;
   const RigShape& rig_;
+  bool replay_;
   Names outputs_;
   Plan plan_;
   Namespace names_;
@@ -246,6 +264,22 @@ Names Plan::recorded_names() const {
   return names;
 }
 
+Memory Plan::memory_for(const Proposal& proposal) const {
+  Memory filled = memory;
+  for (const auto& [name, slot] : settings) {
+    const Named* parameter = find_named(proposal.parameters, name);
+    const Named* given = parameter != nullptr ? parameter : find_named(proposal.gains, name);
+    filled[slot] = given != nullptr ? given->value : std::nan("");
+  }
+  return filled;
+}
+
+bool Plan::reads(Slot slot) const {
+  const auto reduces = [slot](const Reduction& reduction) { return std::ranges::count(reduction.arguments, slot) > 0; };
+  return each_sample.reads(slot) || std::ranges::count(limits, slot, &Limit::slot) > 0 ||
+         std::ranges::any_of(reductions, reduces);
+}
+
 Names variable_names(const Campaign& campaign) {
   Names names;
   for (const Assignment& reference : campaign.references) names.push_back(reference.name);
@@ -257,6 +291,21 @@ Names variable_names(const Campaign& campaign) {
 
 Plan make_plan(const Campaign& campaign, const RigShape& rig) {
   return Planner(campaign, rig).plan();
+}
+
+Plan make_replay_plan(const Campaign& campaign, const RigShape& rig) {
+  RigShape recording = rig;
+  recording.signals = make_plan(campaign, rig).recorded_names();
+  std::erase(recording.signals, "t");
+  Names fixed{"t", "dt"};
+  for (const auto& [name, value] : campaign.references) {
+    if (mentions(value.root, [&](const std::string& used) { return !among(fixed, used); })) {
+      std::erase(recording.signals, name);
+    } else {
+      fixed.push_back(name);
+    }
+  }
+  return Planner(campaign, recording, true).plan();
 }
 
 }  // namespace gaintune

@@ -2,6 +2,7 @@
 // so an episode's length costs them no memory.
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <span>
 
@@ -29,5 +30,21 @@ struct ReducerKind {
 };
 
 std::span<const ReducerKind> reducer_kinds();
+
+/// A reducer at work. One NaN spoils its result.
+class Tally {
+ public:
+  explicit Tally(const ReducerKind& kind) : reducer_(kind.make()) {}
+
+  void add(Instant instant, std::span<const double> arguments) {
+    for (const double argument : arguments) spoilt_ |= std::isnan(argument);
+    if (!spoilt_) reducer_->add(instant, arguments);
+  }
+  double result(double last_interval) const { return spoilt_ ? std::nan("") : reducer_->result(last_interval); }
+
+ private:
+  std::unique_ptr<Reducer> reducer_;
+  bool spoilt_ = false;
+};
 
 }  // namespace gaintune

@@ -2,14 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <string_view>
 
 namespace gaintune {
 namespace {
-
-using Operation = double (*)(double, double, double);
 
 constexpr size_t any_number = std::numeric_limits<size_t>::max();
 
@@ -20,7 +19,20 @@ double truth(double a, double b, bool holds) { return unless_nan(a, b, holds ? 1
 double lesser(double a, double b) { return unless_nan(a, b, std::min(a, b)); }
 double greater(double a, double b) { return unless_nan(a, b, std::max(a, b)); }
 
+template <class Function>
+Operation operation_of(Function single) {
+  return {single, [](Lanes& to, const Lanes& a, const Lanes& b, const Lanes& c) {
+            Lanes result;  // apart from `to`, which may be an argument, so that the loop vectorises
+            for (int i = 0; i < lanes; ++i) result[i] = Function()(a[i], b[i], c[i]);
+            to = result;
+          }};
+}
+
 struct Builtin {
+  template <class Function>
+  Builtin(Function function, size_t fewest, size_t greatest)
+      : operation(operation_of(function)), least(fewest), most(greatest) {}
+
   Operation operation;
   size_t least, most;
 };
@@ -104,7 +116,7 @@ Slot Program::compile(const Node& node, const Expression& source, const Scope& s
   }
   const auto builtin = builtins().find(node.name);
   if (builtin == builtins().end()) refuse_unknown(node, source, scope);
-  const auto [operation, least, most] = builtin->second;
+  auto [operation, least, most] = builtin->second;
   check_arguments(node, source, least, most);
 
   std::vector<Slot> slots;
@@ -113,6 +125,10 @@ Slot Program::compile(const Node& node, const Expression& source, const Scope& s
     slots.push_back(compile(argument, source, scope, memory));
   }
   const Slot result = memory.add();
+  if (node.name == "^" && node.arguments[1].kind == Node::Kind::number && node.arguments[1].number == 2) {
+    operation = builtins().at("*").operation;
+    slots[1] = slots[0];
+  }
   code_.push_back({operation, result, slots[0], slots[slots.size() > 1 ? 1 : 0], slots.back()});
   for (size_t i = 2; most == any_number && i < slots.size(); ++i) {
     code_.push_back({operation, result, result, slots[i], result});
@@ -121,13 +137,25 @@ Slot Program::compile(const Node& node, const Expression& source, const Scope& s
 }
 
 void Program::copy(Slot from, Slot to) {
-  code_.push_back({[](double a, double, double) { return a; }, to, from, from, from});
+  code_.push_back({operation_of([](double a, double, double) { return a; }), to, from, from, from});
 }
 
 void Program::run(Memory& memory) const {
   for (const Instruction& step : code_) {
-    memory[step.to] = step.operation(memory[step.a], memory[step.b], memory[step.c]);
+    memory[step.to] = step.operation.single(memory[step.a], memory[step.b], memory[step.c]);
   }
+}
+
+void Program::run(std::vector<Lanes>& memory) const {
+  for (const Instruction& step : code_) {
+    step.operation.across(memory[step.to], memory[step.a], memory[step.b], memory[step.c]);
+  }
+}
+
+bool Program::reads(Slot slot) const {
+  return std::ranges::any_of(code_, [slot](const Instruction& step) {
+    return step.a == slot || step.b == slot || step.c == slot;
+  });
 }
 
 }  // namespace gaintune

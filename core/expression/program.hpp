@@ -2,6 +2,7 @@
 // operation, comparisons and clamps too, so that a dead sensor cannot pass for a valid reading.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -24,9 +25,20 @@ class Memory {
   }
   double& operator[](Slot slot) { return values_[slot]; }
   double operator[](Slot slot) const { return values_[slot]; }
+  size_t size() const { return values_.size(); }
 
  private:
   std::vector<double> values_;
+};
+
+/// A value in each of several runs that advance in step, so that one instruction serves them all.
+inline constexpr int lanes = 16;
+using Lanes = std::array<double, lanes>;
+
+/// An operator or a function, on one run and on all lanes.
+struct Operation {
+  double (*single)(double, double, double);
+  void (*across)(Lanes& to, const Lanes& a, const Lanes& b, const Lanes& c);
 };
 
 /// What an expression may refer to.
@@ -49,10 +61,13 @@ class Program {
   }
   void copy(Slot from, Slot to);
   void run(Memory& memory) const;
+  /// `memory` has an element for each slot.
+  void run(std::vector<Lanes>& memory) const;
+  bool reads(Slot slot) const;
 
  private:
   struct Instruction {
-    double (*operation)(double, double, double);
+    Operation operation;
     Slot to, a, b, c;
   };
   std::vector<Instruction> code_;

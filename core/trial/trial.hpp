@@ -47,7 +47,10 @@ struct Proposal {
   std::vector<double> state;
   std::string note;
 
-  void serialize(auto& archive) { archive(trial, origin, parameters, gains, state, note); }
+  Values forecast = {};   ///< What the search expected of it; see core/search/trust.hpp.
+  std::string twin = {};  ///< Whether the twin had a part in it and, if not, why.
+
+  void serialize(auto& archive) { archive(trial, origin, parameters, gains, state, note, forecast, twin); }
 };
 
 /// How an attempt went.

@@ -1,0 +1,65 @@
+#include "core/twin/twin.hpp"
+
+#include <algorithm>
+
+#include "/tmp/knob.hpp"
+#include "gaintune/random.hpp"
+
+namespace gaintune {
+
+Twin::Twin(const Campaign& campaign, const RigShape& rig, const std::vector<Lesson>& lessons, uint64_t seed)
+    : wiring_(campaign, rig) {
+  read(campaign, lessons);
+  model_ = identify(wiring_, records_);
+
+  // A nonlinear plant is replayed best from episodes like those that are sought.
+  Index good = 1;
+  while (good < std::ssize(costs_) && costs_[good] - costs_[0] < K(good, 0.5) * std::abs(costs_[0])) ++good;
+  Random random(seed);
+  Matrix means(model_.sensors[0].mean.size(), model_.sensors.size());
+  Matrix draws = means;
+  const int count = K(members, 4);
+  for (Index member = 0; member < count; ++member) {
+    for (Index i = 0; i < means.cols(); ++i) {
+      const Coefficients& sensor = model_.sensors[i];
+      means.col(i) = sensor.mean;
+      // In opposed pairs, whose errors cancel in the mean.
+      if (member % 2 == 1) {
+        draws.col(i) *= -1;
+      } else {
+        Vector normal(means.rows());
+        for (double& z : normal) z = random.normal();
+        draws.col(i) = K(draw, 1) * sensor.root.transpose() * normal;
+      }
+    }
+    replays_.emplace_back(wiring_, model_, records_[member % good], means + draws);
+  }
+}
+
+/// A flaw in a few episodes only loses those. In most of the completed ones, it is the rig's.
+void Twin::read(const Campaign& campaign, const std::vector<Lesson>& lessons) {
+  std::string flaw = "no episode has been recorded";
+  Index flawed = 0;
+  for (const auto& [trial, trace] : lessons) {
+    try {
+      Record record = make_record(campaign, wiring_, *trial, *trace);
+      if (!records_.empty() && std::abs(record.interval / records_[0].interval - 1) > 0.03)
+        throw NoTwin("the time between samples differs from one episode to the next");
+      if (record.completed) costs_.push_back(*trial->outcome.cost);
+      records_.push_back(std::move(record));
+    } catch (const NoTwin& refusal) {
+      if (trial->outcome.cost || flawed == 0) flaw = refusal.what();
+      flawed += trial->outcome.cost ? 1 : 0;
+    }
+  }
+  if (records_.empty() || flawed > std::ssize(costs_)) throw NoTwin(flaw);
+}
+
+std::vector<Replayed> Twin::run(std::span<const Proposal> proposals) const {
+  std::vector<Replayed> results;
+  results.reserve(replays_.size());
+  for (const Replay& replay : replays_) results.push_back(replay.run(proposals));
+  return results;
+}
+
+}  // namespace gaintune

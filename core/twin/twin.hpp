@@ -1,0 +1,37 @@
+// The twin: a plant learned from recorded episodes, on which untried gains can be run.
+#pragma once
+
+#include "core/twin/replay.hpp"
+
+namespace gaintune {
+
+struct Lesson {
+  const Trial* trial;
+  const Trace* trace;
+};
+
+/// Several replays, each of a good episode on its own draw of the model. Where they disagree, the
+/// recordings do not tell what would happen.
+class Twin {
+ public:
+  /// `lessons` come with the best first. Throws NoTwin or NumericalError.
+  Twin(const Campaign& campaign, const RigShape& rig, const std::vector<Lesson>& lessons, uint64_t seed);
+  Twin(const Twin&) = delete;
+  Twin& operator=(const Twin&) = delete;
+
+  /// What each replay makes of these.
+  std::vector<Replayed> run(std::span<const Proposal> proposals) const;
+  /// It has no completed episode, and replays only the starts of failed ones.
+  bool partial() const { return !records_[0].completed; }
+
+ private:
+  void read(const Campaign& campaign, const std::vector<Lesson>& lessons);
+
+  Wiring wiring_;
+  std::vector<Record> records_;
+  std::vector<double> costs_;
+  PlantModel model_;
+  std::vector<Replay> replays_;
+};
+
+}  // namespace gaintune
