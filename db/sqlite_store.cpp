@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "core/posix/descriptor.hpp"
@@ -51,6 +52,31 @@ class SqliteStore : public Store {
   History history() override { return read_trials(1, std::numeric_limits<int64_t>::max()); }
 
   Trial trial(int64_t number) override { return read_trials(number, number).at(0); }
+
+  Recording signals(int64_t attempt) override {
+    Recording recording;
+    for (auto row = database_.query("SELECT name, count(*) FROM signals WHERE attempt = ? "
+                                    "GROUP BY name ORDER BY min(rowid)",
+                                    attempt);
+         row.next();) {
+      recording.names.push_back(row.text(0));
+      recording.parts = row.integer(1);
+    }
+    recording.part = [this, attempt, names = recording.names](size_t part) {
+      Chunk chunk;
+      for (const std::string& name : names) {
+        auto row =
+            database_.query("SELECT data FROM signals WHERE attempt = ? AND name = ? AND part = ?",
+                            attempt, name, static_cast<int64_t>(part));
+        if (row.next()) chunk.push_back(row.numbers(0));
+      }
+      const auto ragged = [&](const auto& column) { return column.size() != chunk[0].size(); };
+      if (chunk.size() != names.size() || std::ranges::any_of(chunk, ragged))
+        throw damage(fmt::format("some signals of attempt {}", attempt));
+      return chunk;
+    };
+    return recording;
+  }
 
   std::optional<std::string> fact(const std::string& name) override {
     auto row = database_.query("SELECT text FROM facts WHERE name = ?", name);

@@ -56,6 +56,9 @@ class Store {
   virtual Document revision(int64_t number) = 0;
   virtual History history() = 0;
   virtual Trial trial(int64_t number) = 0;
+  /// No names and no parts if none were stored. Each part is read when it is asked for, so the
+  /// recording refers to this store, and is of no use in a fork.
+  virtual Recording signals(int64_t attempt) = 0;
   virtual std::optional<std::string> fact(const std::string& name) = 0;
 
   /// Records a new revision of the campaign, if it has changed.

@@ -8,9 +8,10 @@ namespace gaintune {
 namespace {
 
 // These words are stored, and are part of the database's format.
-constexpr std::array status_names{"running", "completed",   "unstable",
-                                  "error",   "interrupted", "abandoned"};
-constexpr std::array origin_names{"start", "design", "search", "fallback", "manual"};
+constexpr std::array status_names{"running",     "completed", "unstable", "error",
+                                  "interrupted", "abandoned", "pending"};
+constexpr std::array origin_names{"start",  "design",   "search", "fallback",
+                                  "manual", "imported", "confirm"};
 constexpr std::array stop_names{"unknown", "sent", "confirmed", "held"};
 
 template <class Enum>

@@ -27,8 +27,10 @@ const Named* find_named(const Values& values, std::string_view name);
 /// Replaces the value of that name, or adds it.
 void set_named(Values& values, Named named);
 
-enum class Status { running, completed, unstable, error, interrupted, abandoned };
-enum class Origin { start, design, search, fallback, manual };
+/// `running`: on the rig. `pending`: handed out by `ask`, and not yet told.
+enum class Status { running, completed, unstable, error, interrupted, abandoned, pending };
+/// The first four are the search's.
+enum class Origin { start, design, search, fallback, manual, imported, confirm };
 /// What is known of the stop that ended an episode. `held`: the rig went on under its start gains.
 enum class Stop { unknown, sent, confirmed, held };
 
@@ -85,12 +87,18 @@ struct Trial {
   int64_t mishaps = 0;  ///< Attempts at this proposal that ended in mid-episode.
   double seconds = 0;   ///< That its attempts took, with the searches and waits before them.
   std::optional<std::string> excluded = {};  ///< The reason.
+  std::string worker = {};                   ///< The name under which it was asked for, if any.
 
   /// It has its one counted result.
   bool done() const;
   /// The search must keep away from it.
   bool failed() const;
-  bool proposed() const { return proposal.origin != Origin::manual; }
+  /// The search chose it, so it uses up the budget.
+  bool proposed() const { return proposal.origin <= Origin::fallback; }
+  /// Its result is awaited, from a rig or from `tell`.
+  bool outstanding() const {
+    return outcome.status == Status::running || outcome.status == Status::pending;
+  }
   /// It is still to be run, or run again. Gains chosen by hand are only ever run when asked.
   bool open() const { return !done() && !excluded && proposed(); }
 };

@@ -28,10 +28,10 @@ struct Stored {
     return name;
   }
 
-  void attempt(Proposal proposal, const Outcome& outcome) const {
+  void attempt(Proposal proposal, const Outcome& outcome, const Recording& recording = {}) const {
     proposal.trial = 1;
     store->begin_attempt(proposal);
-    store->finish_attempt(store->trial(1).attempt, outcome, {});
+    store->finish_attempt(store->trial(1).attempt, outcome, recording);
   }
 
   Database connect() const { return {file, SQLITE_OPEN_READWRITE, "test"}; }
@@ -54,6 +54,18 @@ TEST_CASE_FIXTURE(Stored, "what is stored comes back to the bit") {
   CHECK(trial.outcome.cost == -1.0 / 7);
   CHECK(std::isnan(trial.outcome.metrics.at(0).value));
   CHECK(std::isinf(trial.outcome.metrics.at(1).value));
+}
+
+TEST_CASE_FIXTURE(Stored, "signals come back part by part, in the order recorded") {
+  const std::vector<Chunk> parts{{{0, 0.1}, {5, 6}}, {{0.2}, {-7}}};
+  attempt(at({1}), {Status::error});
+  attempt(at({1}), {Status::unstable}, {{"t", "a"}, 2, [&](size_t i) { return parts[i]; }});
+  CHECK(store->signals(1).parts == 0);
+  const Recording stored = store->signals(2);
+  CHECK(stored.names == Names{"t", "a"});
+  REQUIRE(stored.parts == 2);
+  CHECK(stored.part(0) == parts[0]);
+  CHECK(stored.part(1) == parts[1]);
 }
 
 TEST_CASE_FIXTURE(Stored, "the database itself allows one counted result for a trial") {
