@@ -42,6 +42,11 @@ target_include_directories(bench_suggestion PRIVATE .)
 target_link_libraries(bench_suggestion PRIVATE search posix fmt::fmt)
 add_custom_target(bench DEPENDS bench_suggestion)
 
+add_executable(bench_simulator bench/tuning/simulator.cpp)
+target_link_libraries(bench_simulator PRIVATE lqr worker)
+add_dependencies(bench_simulator plugin_equations)
+add_dependencies(tests bench_simulator)
+
 # `./dev fuzz` builds these with clang and its sanitizers.
 foreach(name dbc lines slcan)
   add_executable(fuzz_${name} fuzz/${name}.cpp)
