@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <vector>
+#include "/tmp/knob.hpp"
 
 namespace gaintune {
 namespace {
 
-constexpr double knee = 2;
+#define knee K(knee, 2)
+/// Below this fraction of the offset the logarithm is mirrored, and so has no pole.
+constexpr double toe = 0.02;
 
 double offset_for(const Vector& costs) {
   std::vector<double> sorted(costs.begin(), costs.end());
@@ -28,19 +31,21 @@ Standardiser::Standardiser(const Vector& values)
   if (values.maxCoeff() == values.minCoeff() || spread == 0) spread = 1;
 }
 
-Warp::Warp(const Vector& costs)
-    : lowest_(costs.minCoeff()), offset_(offset_for(costs)), standardiser_(logarithms(costs)) {}
+Warp::Warp(const Vector& costs) : lowest_(costs.minCoeff()), offset_(offset_for(costs)) {}
 
-Vector Warp::logarithms(const Vector& costs) const {
-  return costs.unaryExpr([this](double cost) {
-    const double above = std::min(std::log1p((cost - lowest_) / offset_), 710.0);
-    return above < knee ? above : knee + std::log1p(above - knee);
-  });
+double Warp::level(double cost) const {
+  const double ratio = 1 + (cost - lowest_) / offset_;
+  if (ratio < toe) return std::log(toe) - std::log(2 - ratio / toe);
+  const double above = std::min(std::log1p((cost - lowest_) / offset_), 710.0);
+  return above < knee ? above : knee + std::log1p(above - knee);
 }
 
-double Warp::mean_cost(double value, double noise_variance) const {
-  const double spread = standardiser_.spread;
-  const double level = standardiser_.centre + spread * (value + spread * noise_variance / 2);
+Vector Warp::operator()(const Vector& costs) const {
+  return costs.unaryExpr([this](double cost) { return level(cost); });
+}
+
+double Warp::cost_at(double level) const {
+  if (level < std::log(toe)) return lowest_ + offset_ * (toe * (2 - toe * std::exp(-level)) - 1);
   return lowest_ + offset_ * std::expm1(level < knee ? level : knee + std::expm1(level - knee));
 }
 

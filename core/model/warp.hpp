@@ -6,6 +6,7 @@ namespace gaintune {
 
 /// Shifts and scales to zero mean and unit variance.
 struct Standardiser {
+  Standardiser(double middle = 0, double size = 1) : centre(middle), spread(size) {}
   explicit Standardiser(const Vector& values);
 
   double operator()(double value) const { return (value - centre) / spread; }
@@ -14,24 +15,22 @@ struct Standardiser {
   double centre, spread;
 };
 
-/// Costs as the model sees them. Near instability a controller's cost grows by decades, and a
-/// Gaussian process would spend itself on that. So it models log(cost - lowest + offset),
-/// standardised: the plain logarithm where costs are safely positive, and a gentler one where they
-/// are near zero or below. Past about seven times the best, a second logarithm takes over, so that
-/// a run that diverged cannot flatten all the rest.
+/// Costs as the model sees them, called levels. Near instability a controller's cost grows by
+/// decades, and a Gaussian process would spend itself on that. So it models log(cost - lowest +
+/// offset), less that of the lowest: the plain logarithm where costs are safely positive, and a
+/// gentler one where they are near zero or below. Far above the best a second logarithm takes over,
+/// so that a run that diverged cannot flatten all the rest.
 class Warp {
  public:
   explicit Warp(const Vector& costs);
 
-  Vector operator()(const Vector& costs) const { return standardiser_(logarithms(costs)); }
-  /// The mean of the costs measured where the model's value is `value`.
-  double mean_cost(double value, double noise_variance) const;
+  /// Of any finite cost, seen or not.
+  double level(double cost) const;
+  Vector operator()(const Vector& costs) const;
+  double cost_at(double level) const;
 
  private:
-  Vector logarithms(const Vector& costs) const;
-
   double lowest_, offset_;
-  Standardiser standardiser_;
 };
 
 }  // namespace gaintune

@@ -31,7 +31,7 @@ Points ModelView::points_at(const double* data, size_t count) const {
 
 void ModelView::predict(const double* points, size_t count, double* mean, double* variance,
                         double* mean_gradient, double* variance_gradient) const {
-  const Prediction found = belief_.cost().predict(points_at(points, count), wanted(mean_gradient));
+  const Prediction found = belief_.predict(points_at(points, count), wanted(mean_gradient));
   copy_out(found.mean, mean, mean_gradient);
   copy_out(found.variance, variance, variance_gradient);
 }

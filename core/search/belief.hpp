@@ -5,20 +5,28 @@
 
 #include "core/model/stability.hpp"
 #include "core/search/evidence.hpp"
+#include "core/search/trust.hpp"
 
 namespace gaintune {
 
-/// All that the search believes: the cost, the chance of instability, and the constraints.
+/// All that the search believes: the cost, the chance of instability, and the constraints. With a
+/// guide, which it refers to, each of those starts from the twin's replay.
 class Belief {
  public:
   /// Needs a completed trial. Throws NumericalError.
-  Belief(const Kernel& kernel, const Evidence& evidence, const std::vector<Bound>& constraints);
+  Belief(const Kernel& kernel, const Evidence& evidence, const std::vector<Bound>& constraints,
+         const Guide* guide = nullptr);
 
-  /// Includes a stand-in cost at each failure.
+  /// Of the cost, in the model's units. It includes a stand-in at each failed or pending trial.
+  Prediction predict(const Points& points, Gradients gradients) const;
+  /// The uncertain part of that.
   const GaussianProcess& cost() const { return cost_; }
-  const Hyperparameters& hyperparameters() const { return hyperparameters_; }
-  /// That a trial is stable and meets the constraints.
+  const CostModel& model() const { return model_; }
+  /// That a trial is stable.
+  Field log_chance_stable(const Points& points, Gradients gradients) const;
+  /// That it also meets the constraints.
   Field log_chance(const Points& points, Gradients gradients) const;
+  Forecast forecast(const Vector& point) const;
 
   /// The completed trials' points: the feasible ones by modelled cost, then the others by their
   /// chance of being feasible.
@@ -28,15 +36,24 @@ class Belief {
 
  private:
   struct Constraint {
-    GaussianProcess metric;
-    double min, max;
+    /// Linear near the bound and logarithmic far from it, where a run that diverged may lie.
+    double squeezed(double reading) const { return std::asinh((reading - edge) / usual); }
+    /// What the twin says, on that scale.
+    Field guessed(const Guess& guess) const;
+
+    Bound bound;
+    double edge, usual;
+    std::optional<size_t> replayed = {};  ///< Its place among the twin's metrics.
+    Standardiser scale = {};
+    std::optional<GaussianProcess> metric = {};
   };
 
-  Belief(const Kernel& kernel, const Evidence& evidence, const CostModel& model);
+  GaussianProcess with_stand_ins(const Kernel& kernel, const Evidence& evidence) const;
   void learn(const Kernel& kernel, const Evidence& evidence, const Bound& bound);
   void rank(const Evidence& evidence);
 
-  Hyperparameters hyperparameters_;
+  const Guide* guide_;
+  CostModel model_;
   GaussianProcess cost_;
   std::optional<Stability> stability_;
   std::vector<Constraint> constraints_;

@@ -1,23 +1,30 @@
 #include "core/search/evidence.hpp"
 
 #include <algorithm>
+#include "/tmp/knob.hpp"
 
 namespace gaintune {
 namespace {
 
-/// The model's time grows with the cube of its trials. Past this it keeps the cheapest half, and
-/// an even spread of the others.
-constexpr size_t most_modelled = 1000;
-
-void thin(std::vector<const Trial*>& trials) {
+void thin(std::vector<const Trial*>& trials, size_t most_modelled) {
   if (trials.size() <= most_modelled) return;
   std::ranges::stable_sort(trials, {}, [](const Trial* trial) {
     return std::pair(!trial->outcome.feasible, *trial->outcome.cost);
   });
-  constexpr size_t half = most_modelled / 2;
+  const size_t half = most_modelled / 2;
   for (size_t i = 0; i < half; ++i)
     trials[half + i] = trials[half + i * (trials.size() - half) / half];
   trials.resize(most_modelled);
+}
+
+/// A cost far above the best says little of what lies near the best, and the twin is least exact
+/// there. So the higher a reading, the noisier it is taken to be.
+Observations observations_of(const Evidence& evidence, const Vector& levels, const Standardiser& scale, const Guide* guide) {
+  if (guide == nullptr) return {evidence.points, scale(levels), (K(het, 0) * levels / scale.spread).array().square()};
+  const Guess& guess = guide->at(evidence.points, Gradients::no);
+  const Vector height = levels.cwiseMax(guess.level.value);
+  return {evidence.points, scale(levels - guess.level.value),
+          (K(thet, 0.2) * K(thet, 0.2) * height.array().square() + guess.doubt.array().square()) / (scale.spread * scale.spread)};
 }
 
 }  // namespace
@@ -32,12 +39,17 @@ Vector place_of(const Space& space, const Trial& trial) {
   return point.allFinite() ? point : space.encode(trial.proposal.parameters);
 }
 
-Evidence::Evidence(const Space& space, const History& history) {
+Evidence::Evidence(const Space& space, const History& history, size_t most) {
   std::vector<Vector> failed;
+  std::vector<Vector> awaited;
   for (const Trial& trial : history) {
-    if (!trial.done() || trial.excluded) continue;
+    if (!(trial.done() || trial.outstanding()) || trial.excluded) continue;
     const Vector point = place_of(space, trial);
     if (!point.allFinite()) continue;  // at or below 0, on a scale that has since become log
+    if (trial.outstanding()) {
+      awaited.push_back(point);
+      continue;
+    }
     latest = point;
     const auto& state = trial.proposal.state;
     if (!state.empty()) hyperparameters = view(state.data(), state.size());
@@ -47,7 +59,8 @@ Evidence::Evidence(const Space& space, const History& history) {
       completed.push_back(&trial);
     }
   }
-  thin(completed);
+  thin(completed, most);
+  pending = stack(awaited, space.dimensions());
   failures = stack(failed, space.dimensions());
   points.resize(std::ssize(completed), space.dimensions());
   costs.resize(points.rows());
@@ -80,10 +93,11 @@ std::optional<Index> Evidence::cheapest(const Campaign& campaign) const {
   return *std::ranges::min_element(rows, {}, [this](Index i) { return costs(i); });
 }
 
-CostModel::CostModel(const Kernel& kernel, const Evidence& evidence)
+CostModel::CostModel(const Kernel& kernel, const Evidence& evidence, const Guide* guide)
     : warp(evidence.costs),
-      data{evidence.points, warp(evidence.costs)},
-      hyperparameters(fit_hyperparameters(kernel, data, evidence.hyperparameters)),
+      scale(guide != nullptr ? Standardiser(0, K(tscale, 0.1)) : Standardiser(warp(evidence.costs))),
+      data(observations_of(evidence, warp(evidence.costs), scale, guide)),
+      hyperparameters(fit_hyperparameters(kernel, data, guide != nullptr ? Hyperparameters() : evidence.hyperparameters)),
       process(kernel, hyperparameters, data) {}
 
 Points spread_rows(const Points& points, Index most) {

@@ -3,8 +3,7 @@
 #include <vector>
 
 #include "core/model/fit.hpp"
-#include "core/model/warp.hpp"
-#include "core/search/space.hpp"
+#include "core/search/guide.hpp"
 
 namespace gaintune {
 
@@ -13,12 +12,14 @@ Vector place_of(const Space& space, const Trial& trial);
 
 /// The trials that the search may learn from. It points into the history.
 struct Evidence {
-  Evidence(const Space& space, const History& history);
+  /// Past `most` completed trials it keeps the cheapest half, and an even spread of the others.
+  Evidence(const Space& space, const History& history, size_t most = 1000);
 
   std::vector<const Trial*> completed;
   Points points;  ///< Of `completed`.
   Vector costs;
   Points failures;
+  Points pending;  ///< Of the trials that are on a rig or handed out.
   Vector latest;  ///< The point of the last trial of either kind; empty if there is none.
   Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
 
@@ -29,11 +30,18 @@ struct Evidence {
   std::optional<Index> cheapest(const Campaign& campaign) const;
 };
 
-/// The cost as the completed trials show it. There must be one at least.
+/// The cost as the completed trials show it. There must be one at least. With a guide, the process
+/// is of what the twin gets wrong.
 struct CostModel {
-  CostModel(const Kernel& kernel, const Evidence& evidence);
+  CostModel(const Kernel& kernel, const Evidence& evidence, const Guide* guide = nullptr);
+
+  /// From the model's units.
+  double cost_at(double value) const { return warp.cost_at(scale.centre + scale.spread * value); }
+  /// The mean of the costs measured where the model's value is `value`.
+  double mean_cost(double value) const { return cost_at(value + scale.spread * process.noise_variance() / 2); }
 
   Warp warp;
+  Standardiser scale;  ///< From levels to the model's units.
   Observations data;
   Hyperparameters hyperparameters;
   GaussianProcess process;

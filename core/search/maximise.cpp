@@ -9,9 +9,6 @@
 namespace gaintune {
 namespace {
 
-constexpr Index spread_candidates = 512;
-constexpr Index local_candidates = 192;
-constexpr Index climbs = 10;
 constexpr int discrete_moves = 20;
 
 struct Candidate {
@@ -44,16 +41,16 @@ class Ranking {
   std::vector<Candidate> candidates_;
 };
 
-Points first_candidates(const Box& box, const Points& promising, uint64_t seed) {
+Points first_candidates(const Box& box, const Points& promising, uint64_t seed, const Effort& effort) {
   // The spread overhangs the box, so that some of it lands on the faces, where optima often are.
   const Vector width = box.upper - box.lower;
   Points points = sobol_points({box.lower - width / 20, box.upper + width / 20},
-                               derive_seed(seed, 0), 0, spread_candidates + local_candidates);
+                               derive_seed(seed, 0), 0, effort.spread + effort.local);
   Random random(derive_seed(seed, 1));
-  for (Index i = 0; i < local_candidates; ++i) {
+  for (Index i = 0; i < effort.local; ++i) {
     const double reach = 0.3 * std::pow(0.01, random.uniform());
     for (Index j = 0; j < points.cols(); ++j) {
-      points(spread_candidates + i, j) = promising(i % std::min<Index>(promising.rows(), 4), j) +
+      points(effort.spread + i, j) = promising(i % std::min<Index>(promising.rows(), 4), j) +
                                          reach * width(j) * random.normal();
     }
   }
@@ -64,7 +61,7 @@ Points first_candidates(const Box& box, const Points& promising, uint64_t seed) 
 }
 
 Points climb(const Score& score, const Space& space, const Box& box,
-             const std::vector<Candidate>& candidates) {
+             const std::vector<Candidate>& candidates, const Effort& effort) {
   const double size = (box.upper - box.lower).norm();
   std::vector<Vector> starts;
   std::vector<Vector> lower;
@@ -78,7 +75,7 @@ Points climb(const Score& score, const Space& space, const Box& box,
     starts.push_back(candidate.point);
     lower.push_back(held.lower);
     upper.push_back(held.upper);
-    if (std::ssize(starts) == climbs) break;
+    if (std::ssize(starts) == effort.climbs) break;
   }
   const auto downhill = [&](const Points& points) {
     const Field found = score(points, Gradients::yes);
@@ -86,18 +83,18 @@ Points climb(const Score& score, const Space& space, const Box& box,
   };
   const Index columns = space.dimensions();
   return minimise(downhill, stack(starts, columns), stack(lower, columns), stack(upper, columns),
-                  {.evaluations = 40, .tolerance = 1e-4, .first_step = size / 50})
+                  {.evaluations = effort.evaluations, .tolerance = effort.tolerance, .first_step = size / 50})
       .points;
 }
 
 }  // namespace
 
 std::vector<Vector> maximise(const Score& score, const Space& space, const Box& box,
-                             const Points& promising, uint64_t seed) {
+                             const Points& promising, uint64_t seed, const Effort& effort) {
   Ranking ranking(score, space);
-  ranking.add(first_candidates(box, promising, seed));
+  ranking.add(first_candidates(box, promising, seed, effort));
   if (ranking.best_first().empty()) return {};
-  ranking.add(climb(score, space, box, ranking.best_first()));
+  ranking.add(climb(score, space, box, ranking.best_first(), effort));
   for (int move = 0; move < discrete_moves; ++move) {
     if (!ranking.add(space.neighbours(ranking.best_first()[0].point, box))) break;
   }

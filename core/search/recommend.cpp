@@ -16,7 +16,7 @@ Estimate estimate_at(const CostModel& model, const Trial& trial, const Vector& p
   const double reach =
       quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(found.variance.value(0));
   const auto cost = [&](double shift) {
-    return model.warp.mean_cost(found.mean.value(0) + shift, model.process.noise_variance());
+    return model.mean_cost(found.mean.value(0) + shift);
   };
   return {&trial, cost(0), cost(-reach), cost(reach)};
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "/tmp/knob.hpp"
 
 #include "core/numerics/sobol.hpp"
 #include "core/search/acquisition.hpp"
@@ -12,12 +13,12 @@
 namespace gaintune {
 namespace {
 
-constexpr double default_step = 0.2;
+#define default_step K(step, 0.2)
 /// How many points are offered where some may have no gains or have failed before.
 constexpr Index offers = 200;
 
 /// Each use of the campaign's seed has its own stream. The rig's noise has stream 0.
-enum Stream : uint64_t { design_stream = 1, acquisition_stream, candidate_stream };
+enum Stream : uint64_t { design_stream = 1, acquisition_stream, candidate_stream, twin_stream };
 
 Instance make_plugin(const Library& library, const PluginChoice& choice, const Campaign& campaign,
                      const Space& space) {
@@ -28,11 +29,10 @@ Instance make_plugin(const Library& library, const PluginChoice& choice, const C
 class Step {
  public:
   Step(const Search& search, const Campaign& campaign, const History& history, int64_t trial,
-       const GainsFor& gains_for)
-      : search_(search),
+       const GainsFor& gains_for, const Recordings& recordings) : search_(search),
         campaign_(campaign),
         history_(history),
-        gains_for_(gains_for),
+        gains_for_(gains_for), recordings_(recordings),
         space_(campaign.parameters),
         evidence_(space_, history),
         trial_(trial) {}
@@ -46,9 +46,8 @@ class Step {
     Instance rule =
         make_plugin(search_.acquisition(), campaign_.search.acquisition, campaign_, space_);
     if (rule.functions<gt_acquisition>().draw != nullptr) return draw(rule);
-    if (opening()) return open();
     try {
-      return optimise(std::move(rule));
+      return search(std::move(rule));
     } catch (const std::runtime_error& failure) {
       return fall_back(failure.what());
     }
@@ -62,7 +61,7 @@ class Step {
   bool opening() const {
     const auto parameters = std::ssize(campaign_.parameters);
     const int64_t initial =
-        campaign_.search.initial.value_or(std::min<int64_t>(parameters + 2, 10));
+        campaign_.search.initial.value_or(std::min<int64_t>(K(ia, 1) * parameters + K(ib, 2), 10));
     const Index completed = evidence_.points.rows();
     return completed == 0 || completed + evidence_.failures.rows() < initial;
   }
@@ -115,18 +114,63 @@ class Step {
     return first_usable(offers, Origin::design, [&](Index i) -> Vector { return points.row(i); });
   }
 
-  Proposal optimise(Instance rule) const {
+  Proposal search(Instance rule) const {
+    std::optional<Twin> twin;
+    std::string why;
+    if (campaign_.search.twin && !campaign_.search.whole_box) {
+      try {
+        std::vector<Lesson> lessons;
+        for (const Trial* trial : search_.wanted_signals(history_, recordings_.rig)) lessons.push_back({trial, &recordings_.traces.at(trial->attempt)});
+        twin.emplace(campaign_, recordings_.rig, lessons, seed(twin_stream));
+      } catch (const std::runtime_error& e) { why = e.what(); }
+    }
+    if (K(debug, 0) > 0 && !why.empty()) std::printf("   %s\n", why.c_str());
+    if (twin && twin->partial() && evidence_.points.rows() == 0 && K(rescue, 1) > 0) {
+      std::vector<Proposal> failed;
+      const Trial* longest = lesson_trials(space_, history_)[0];
+      const Vector centre = place_of(space_, *longest);
+      const Warp warp(twin->run({&longest->proposal, 1})[0].cost);
+      const Guide guide(*twin, space_, gains_for_, warp, centre);
+      const Box box = box_round(centre);
+      const auto score = [&](const Points& points, Gradients g) { const Guess& guess = guide.at(points, g); Field f = guess.log_chance; f.value -= guess.level.value; f.gradient -= guess.level.gradient; return f; };
+      const auto ranked = maximise(score, space_, box, centre.transpose(), seed(candidate_stream), {48, 16, 3, 20, 3e-3});
+      return first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
+    }
+    if (twin && twin->partial()) twin.reset();
+    if (!twin && opening()) return open();
     const Kernel kernel(make_plugin(search_.kernel(), campaign_.search.kernel, campaign_, space_));
-    const Belief belief(kernel, evidence_, campaign_.constraints);
-    const Box box = box_round(belief.ranked().row(0));
+    const Belief plain(kernel, evidence_, campaign_.constraints);
+    std::optional<Guide> guide;
+    std::optional<Belief> guided;
+    Trust trust = Trust::lost;
+    if (twin) {
+      const Evidence few(space_, history_, 64);
+      guide.emplace(*twin, space_, gains_for_, Warp(few.costs), plain.ranked().row(0));
+      guided.emplace(kernel, few, campaign_.constraints, &*guide);
+      trust = trust_in_twin(history_, plain.model().warp);
+    }
+    Proposal proposal;
+    if (trust != Trust::lost && history_.size() >= K(first, 1)) {
+      const double step = trust == Trust::earned ? K(far, 0.4) : K(near, 0.2);
+      proposal = optimise(std::move(rule), *guided, space_.around(guided->ranked().row(0), step), {Index(K(spread, 32)), Index(K(local, 32)), Index(K(climbs, 3)), int(K(evals, 20)), K(tol, 3e-3)});
+      proposal.twin = "in use";
+    } else {
+      proposal = opening() ? open() : optimise(std::move(rule), plain, box_round(plain.ranked().row(0)), {});
+    }
+    const Vector point = space_.encode(proposal.parameters);
+    write_forecast(proposal, Forecaster::model, plain.forecast(point));
+    if (guided) write_forecast(proposal, Forecaster::twin, guided->forecast(point));
+    if (guided && K(debug, 0) > 0) std::printf("   doubt %.3f\n", guide->at(point.transpose(), Gradients::no).doubt(0));
+    proposal.state.assign(plain.model().hyperparameters.begin(), plain.model().hyperparameters.end());
+    return proposal;
+  }
+
+  Proposal optimise(Instance rule, const Belief& belief, const Box& box, const Effort& effort) const {
     const Acquisition acquisition(std::move(rule), belief, space_, box, seed(acquisition_stream));
     const auto ranked =
-        maximise(std::cref(acquisition), space_, box, belief.ranked(), seed(candidate_stream));
+        maximise(std::cref(acquisition), space_, box, belief.ranked(), seed(candidate_stream), effort);
     if (ranked.empty()) throw NumericalError("the acquisition's values are not finite");
-    Proposal proposal =
-        first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
-    proposal.state.assign(belief.hyperparameters().begin(), belief.hyperparameters().end());
-    return proposal;
+    return first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
   }
 
   Proposal fall_back(const std::string& reason) const {
@@ -161,6 +205,7 @@ class Step {
   const Campaign& campaign_;
   const History& history_;
   const GainsFor& gains_for_;
+  const Recordings& recordings_;
   Space space_;
   Evidence evidence_;
   int64_t trial_;
@@ -179,8 +224,13 @@ Search::Search(const Campaign& campaign, const Catalogue& catalogue, bool physic
   make_plugin(acquisition_, campaign.search.acquisition, campaign, space);
 }
 
-Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for) const {
-  return Step(*this, campaign_, history, trial, gains_for).propose();
+std::vector<const Trial*> Search::wanted_signals(const History& history, const RigShape& rig) const {
+  if (!campaign_.search.twin || campaign_.search.whole_box || rig.signals.empty()) return {};
+  return lesson_trials(Space(campaign_.parameters), history);
+}
+
+Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for, const Recordings& recordings) const {
+  return Step(*this, campaign_, history, trial, gains_for, recordings).propose();
 }
 
 }  // namespace gaintune

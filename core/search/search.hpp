@@ -2,16 +2,13 @@
 // hidden state enters, so a resumed campaign makes the very trials of an unbroken one.
 #pragma once
 
-#include <functional>
+
 
 #include "core/campaign/campaign.hpp"
 #include "core/loader/catalogue.hpp"
+#include "core/search/lessons.hpp"
 
 namespace gaintune {
-
-/// The gains that go with some parameters. Throws std::runtime_error, saying why, for parameters
-/// that must not reach the rig.
-using GainsFor = std::function<Values(const Values& parameters)>;
 
 class Search {
  public:
@@ -20,7 +17,9 @@ class Search {
 
   /// After a numerical failure this repeats the best trial, with the reason as its note. It throws
   /// only if there is nothing safe to offer.
-  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for) const;
+  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for, const Recordings& recordings = {}) const;
+  /// The trials whose signals `propose` needs.
+  std::vector<const Trial*> wanted_signals(const History& history, const RigShape& rig) const;
 
   const Library& kernel() const { return kernel_; }
   const Library& acquisition() const { return acquisition_; }

@@ -72,6 +72,18 @@ Values Space::decode(const Vector& point) const {
   return values;
 }
 
+Values Space::relax(const Vector& point) const {
+  Values values = decode(point);
+  for (size_t i = 0; i < axes_.size(); ++i) {
+    const auto& [parameter, first, levels] = axes_[i];
+    if (levels <= 12 || !parameter.choices.empty()) continue;
+    const double place = point(first) * static_cast<double>(levels) - 0.5;
+    values[i].value = parameter.log ? axes_[i].value_of(point(first))
+                                    : std::clamp(parameter.min + place * parameter.step, parameter.min, parameter.max);
+  }
+  return values;
+}
+
 void Space::snap(Points& points) const {
   for (const Axis& axis : axes_) {
     for (Index i = 0; axis.levels > 0 && i < points.rows(); ++i) {

@@ -1,0 +1,51 @@
+#include "core/search/trust.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "/tmp/knob.hpp"
+
+namespace gaintune {
+namespace {
+
+std::string prefix_of(Forecaster by) { return by == Forecaster::twin ? "twin_" : "model_"; }
+
+/// The logarithm of how many times nearer the twin's forecast came, within limits, so that no one
+/// trial decides.
+double merit(const Trial& trial, const Forecast& twin, const Forecast& model, const Warp& warp) {
+  if (trial.failed()) return std::log((1.1 - twin.chance) / (1.1 - model.chance)) - K(blame, 0.5);
+  const auto miss = [&](const Forecast& forecast) {
+    const double negligible = K(negligible, 0.05);
+    return std::abs(warp.level(forecast.cost) - warp.level(*trial.outcome.cost)) + negligible;
+  };
+  return std::log(miss(model) / miss(twin));
+}
+
+}  // namespace
+
+void write_forecast(Proposal& proposal, Forecaster by, const Forecast& forecast) {
+  if (!std::isfinite(forecast.cost + forecast.chance)) return;
+  set_named(proposal.forecast, {prefix_of(by) + "cost", forecast.cost});
+  set_named(proposal.forecast, {prefix_of(by) + "stable", forecast.chance});
+}
+
+std::optional<Forecast> read_forecast(const Proposal& proposal, Forecaster by) {
+  const Named* cost = find_named(proposal.forecast, prefix_of(by) + "cost");
+  const Named* chance = find_named(proposal.forecast, prefix_of(by) + "stable");
+  if (cost == nullptr || chance == nullptr) return std::nullopt;
+  return Forecast{cost->value, chance->value};
+}
+
+Trust trust_in_twin(const History& history, const Warp& warp) {
+  double credit = 0;
+  for (const Trial& trial : history) {
+    if (!trial.done() || trial.excluded) continue;
+    const auto twin = read_forecast(trial.proposal, Forecaster::twin);
+    const auto model = read_forecast(trial.proposal, Forecaster::model);
+    if (twin && model) credit = K(memory, 0.9) * credit + std::clamp(merit(trial, *twin, *model, warp), -1.5, 1.5);
+  }
+  if (K(debug, 0) > 0) std::printf("   credit %.2f\n", credit);
+  return credit < K(lost, -2) ? Trust::lost : credit > K(earned, 0.5) ? Trust::earned : Trust::open;
+}
+
+}  // namespace gaintune

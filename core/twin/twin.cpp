@@ -55,6 +55,12 @@ void Twin::read(const Campaign& campaign, const std::vector<Lesson>& lessons) {
   if (records_.empty() || flawed > std::ssize(costs_)) throw NoTwin(flaw);
 }
 
+std::optional<size_t> Twin::metric_place(const std::string& name) const {
+  const auto& metrics = wiring_.plan.metrics;
+  const auto found = std::ranges::find(metrics, name, &Plan::Variable::name);
+  return found == metrics.end() ? std::nullopt : std::optional<size_t>(found - metrics.begin());
+}
+
 std::vector<Replayed> Twin::run(std::span<const Proposal> proposals) const {
   std::vector<Replayed> results;
   results.reserve(replays_.size());

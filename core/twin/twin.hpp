@@ -21,6 +21,7 @@ class Twin {
 
   /// What each replay makes of these.
   std::vector<Replayed> run(std::span<const Proposal> proposals) const;
+  std::optional<size_t> metric_place(const std::string& name) const;
   /// It has no completed episode, and replays only the starts of failed ones.
   bool partial() const { return !records_[0].completed; }
 

@@ -1,0 +1,44 @@
+#include "core/search/lessons.hpp"
+
+#include <algorithm>
+
+#include "/tmp/knob.hpp"
+
+namespace gaintune {
+
+std::vector<const Trial*> lesson_trials(const Space& space, const History& history) {
+  const size_t cheapest = K(cheapest, 4);
+  constexpr size_t latest = 2;
+  const size_t most = K(lessons, 8);
+  constexpr size_t looked_back = 200;
+
+  std::vector<const Trial*> recorded;
+  for (const Trial& trial : history) {
+    if (trial.done() && !trial.excluded && trial.outcome.samples > 0) recorded.push_back(&trial);
+  }
+  const auto rank = [](const Trial* trial) {
+    const Outcome& outcome = trial->outcome;
+    return std::tuple(!outcome.cost, !outcome.feasible, outcome.cost.value_or(static_cast<double>(-outcome.samples)), trial->attempt);
+  };
+  std::vector<const Trial*> chosen(std::min(cheapest, recorded.size()));
+  std::ranges::partial_sort_copy(recorded, chosen, {}, rank, rank);
+  const auto taken = [&](const Trial* trial) { return std::ranges::count(chosen, trial) > 0; };
+  if (recorded.size() > looked_back) recorded.erase(recorded.begin(), recorded.end() - looked_back);
+  for (size_t back = 1; back <= std::min(latest, recorded.size()); ++back) {
+    if (const Trial* trial = recorded[recorded.size() - back]; !taken(trial)) chosen.push_back(trial);
+  }
+  std::erase_if(recorded, taken);
+  while (chosen.size() < most && !recorded.empty()) {
+    Points known(chosen.size(), space.dimensions());
+    for (Index i = 0; i < known.rows(); ++i) known.row(i) = place_of(space, *chosen[i]);
+    const auto unlike = std::ranges::max_element(recorded, {}, [&](const Trial* trial) {
+      return (known.rowwise() - place_of(space, *trial).transpose()).rowwise().squaredNorm().minCoeff();
+    });
+    chosen.push_back(*unlike);
+    recorded.erase(unlike);
+  }
+  std::ranges::sort(chosen, {}, rank);
+  return chosen;
+}
+
+}  // namespace gaintune
