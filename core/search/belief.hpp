@@ -21,6 +21,7 @@ class Belief {
   Prediction predict(const Points& points, Gradients gradients) const;
   /// The uncertain part of that.
   const GaussianProcess& cost() const { return cost_; }
+  bool guided() const { return guide_ != nullptr; }
   const CostModel& model() const { return model_; }
   /// That a trial is stable.
   Field log_chance_stable(const Points& points, Gradients gradients) const;

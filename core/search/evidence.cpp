@@ -95,7 +95,7 @@ std::optional<Index> Evidence::cheapest(const Campaign& campaign) const {
 
 CostModel::CostModel(const Kernel& kernel, const Evidence& evidence, const Guide* guide)
     : warp(evidence.costs),
-      scale(guide != nullptr ? Standardiser(0, K(tscale, 0.1)) : Standardiser(warp(evidence.costs))),
+      scale(guide != nullptr ? Standardiser(0, K(tscale, 0.1)) : Standardiser(Standardiser(warp(evidence.costs)).centre, std::hypot(evidence.costs.size() > 1 ? Standardiser(warp(evidence.costs)).spread : 0, K(minspread, 0.01)))),
       data(observations_of(evidence, warp(evidence.costs), scale, guide)),
       hyperparameters(fit_hyperparameters(kernel, data, guide != nullptr ? Hyperparameters() : evidence.hyperparameters)),
       process(kernel, hyperparameters, data) {}

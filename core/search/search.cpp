@@ -61,7 +61,7 @@ class Step {
   bool opening() const {
     const auto parameters = std::ssize(campaign_.parameters);
     const int64_t initial =
-        campaign_.search.initial.value_or(std::min<int64_t>(K(ia, 1) * parameters + K(ib, 2), 10));
+        campaign_.search.initial.value_or(std::min<int64_t>(K(ia, 0) * parameters + K(ib, 3), 10));
     const Index completed = evidence_.points.rows();
     return completed == 0 || completed + evidence_.failures.rows() < initial;
   }
@@ -96,7 +96,8 @@ class Step {
 
   /// The trial's own point of the campaign's one Sobol design, with others in reserve.
   Proposal open() const {
-    const Box box = plain_box();
+    Box box = plain_box();
+    if (evidence_.points.rows() > 0) { const Vector c = evidence_.points.row(evidence_.cheapest(campaign_).value_or(0)); box = space_.around(c, K(ostep, 0.2)); }
     Points points = sobol_points(box, seed(candidate_stream), 0, offers);
     points.row(0) = sobol_points(box, derive_seed(campaign_.seed, design_stream),
                                  trial_ - (campaign_.has_start() ? 2 : 1), 1);
@@ -155,7 +156,7 @@ class Step {
       proposal = optimise(std::move(rule), *guided, space_.around(guided->ranked().row(0), step), {Index(K(spread, 32)), Index(K(local, 32)), Index(K(climbs, 3)), int(K(evals, 20)), K(tol, 3e-3)});
       proposal.twin = "in use";
     } else {
-      proposal = opening() ? open() : optimise(std::move(rule), plain, box_round(plain.ranked().row(0)), {});
+      proposal = opening() ? open() : optimise(std::move(rule), plain, region(plain), {128, 64, 4, 25, 1e-3});
     }
     const Vector point = space_.encode(proposal.parameters);
     write_forecast(proposal, Forecaster::model, plain.forecast(point));
@@ -163,6 +164,19 @@ class Step {
     if (guided && K(debug, 0) > 0) std::printf("   doubt %.3f\n", guide->at(point.transpose(), Gradients::no).doubt(0));
     proposal.state.assign(plain.model().hyperparameters.begin(), plain.model().hyperparameters.end());
     return proposal;
+  }
+
+  Box region(const Belief& belief) const {
+    const Vector centre = belief.ranked().row(0);
+    Box box = box_round(centre);
+    const Index d = centre.size();
+    const Vector l = belief.model().hyperparameters.head(d).array().exp();
+    for (Index j = 0; j < d; ++j) {
+      const double reach = K(reach, 100) * l(j) / std::sqrt(double(d));
+      box.lower(j) = std::max(box.lower(j), centre(j) - reach);
+      box.upper(j) = std::min(box.upper(j), centre(j) + reach);
+    }
+    return box;
   }
 
   Proposal optimise(Instance rule, const Belief& belief, const Box& box, const Effort& effort) const {

@@ -14,11 +14,11 @@ Twin::Twin(const Campaign& campaign, const RigShape& rig, const std::vector<Less
 
   // A nonlinear plant is replayed best from episodes like those that are sought.
   Index good = 1;
-  while (good < std::ssize(costs_) && costs_[good] - costs_[0] < K(good, 0.5) * std::abs(costs_[0])) ++good;
+  while (good < std::ssize(costs_) && costs_[good] - costs_[0] < K(good, 5) * std::abs(costs_[0])) ++good;
   Random random(seed);
   Matrix means(model_.sensors[0].mean.size(), model_.sensors.size());
   Matrix draws = means;
-  const int count = K(members, 4);
+  const int count = K(members, 8);
   for (Index member = 0; member < count; ++member) {
     for (Index i = 0; i < means.cols(); ++i) {
       const Coefficients& sensor = model_.sensors[i];
