@@ -15,6 +15,8 @@ PROGRAM = BUILD / "tests/bench_simulator"
 # No run of the benchmark has this seed, so no method sees the episodes that judge it.
 TRUTH_SEED = 2**52
 TRUTH_EPISODES = 24
+# Metrics are noisy and optima lie on the bounds, so no method can land just inside each time.
+CONSTRAINT_SLACK = 0.05
 
 
 @dataclass(frozen=True)
@@ -60,4 +62,6 @@ class Simulator:
     def true_cost(self, point: Point) -> float:
         """Infinite if any of the fixed episodes is unstable, or their mean misses a constraint."""
         reading = self.truth(point)
-        return reading.cost if reading and reading.feasible else math.inf
+        if reading is None or any(v > math.log1p(CONSTRAINT_SLACK) for v in reading.violations):
+            return math.inf
+        return reading.cost

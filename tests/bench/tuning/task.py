@@ -65,8 +65,8 @@ class Task:
         return {p.name: p.from_unit(float(share)) for p, share in zip(self.parameters, shares)}
 
     def violations(self, metrics: Mapping[str, float]) -> list[float]:
-        """How far each bound of each constraint is overstepped; 0 or less where it is met."""
-        return [metrics[name] - bound if side == "max" else bound - metrics[name]
+        """The log of the factor by which each bound is overstepped; 0 or less where it is met."""
+        return [math.log(metrics[name] / bound if side == "max" else bound / metrics[name])
                 for name, bounds in self.constraints.items() for side, bound in bounds.items()]
 
 
