@@ -35,7 +35,8 @@ def search(task: Task, effort: float, restarts: int, seed: int) -> Optimum:
                              for _ in range(restarts - 1)]
         found = [evolve(rough, x, 0.15, int(120 * evaluations), random) for x in origins]
         if task.optimum_file.exists():
-            found.append(np.clip(task.to_unit(task.optimum().parameters), 0, 1))
+            stored = np.clip(task.to_unit(task.optimum().parameters), 0, 1)
+            found += [stored, evolve(rough, stored, 0.05, int(120 * evaluations), random)]
         found.append(evolve(fine, min(found, key=fine), 0.03, int(40 * evaluations), random))
         found.append(evolve(exact, min(found, key=exact), 0.015, int(20 * evaluations), random))
         point = task.from_unit(min(found, key=exact))
