@@ -36,8 +36,8 @@ gaintune_library(twin core/twin
   SOURCES features.cpp identify.cpp record.cpp regression.cpp replay.cpp trace.cpp twin.cpp
   PUBLIC episode numerics PRIVATE fmt::fmt)
 gaintune_library(search core/search
-  SOURCES acquisition.cpp belief.cpp evidence.cpp guide.cpp lessons.cpp maximise.cpp recommend.cpp search.cpp space.cpp trust.cpp
-  PUBLIC model twin PRIVATE Boost::headers fmt::fmt)
+  SOURCES acquisition.cpp belief.cpp evidence.cpp guide.cpp lessons.cpp maximise.cpp outlook.cpp predict.cpp recommend.cpp search.cpp space.cpp trust.cpp
+  PUBLIC lqr model twin PRIVATE Boost::headers fmt::fmt)
 gaintune_library(episode core/episode
   SOURCES episode.cpp namespace.cpp plan.cpp reducer.cpp
   PUBLIC campaign PRIVATE fmt::fmt)

@@ -61,7 +61,7 @@ class Episode {
   const Plan& plan_;
   Use use_;
   Memory memory_;
-  std::vector<Tally> tallies_;
+  std::vector<Accumulator> tallies_;
   Chunk chunk_;
   int64_t samples_ = 0;
   double first_t_ = 0, longest_gap_ = 0;

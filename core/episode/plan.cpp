@@ -293,9 +293,11 @@ Plan make_plan(const Campaign& campaign, const RigShape& rig) {
   return Planner(campaign, rig).plan();
 }
 
-Plan make_replay_plan(const Campaign& campaign, const RigShape& rig) {
-  RigShape recording = rig;
-  recording.signals = make_plan(campaign, rig).recorded_names();
+Plan make_replay_plan(const Campaign& campaign, const Names& recorded) {
+  RigShape recording{recorded};
+  for (const Assignment& line : campaign.controller.law) {
+    if (among(recorded, line.name)) recording.inputs.push_back(line.name);
+  }
   std::erase(recording.signals, "t");
   Names fixed{"t", "dt"};
   for (const auto& [name, value] : campaign.references) {

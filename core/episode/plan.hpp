@@ -73,6 +73,6 @@ Plan make_plan(const Campaign& campaign, const RigShape& rig);
 
 /// For running a campaign's law and cost over recordings. Its signals are all that was recorded,
 /// but for time and the references that follow the gains or the rig.
-Plan make_replay_plan(const Campaign& campaign, const RigShape& rig);
+Plan make_replay_plan(const Campaign& campaign, const Names& recorded);
 
 }  // namespace gaintune

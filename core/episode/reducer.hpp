@@ -32,9 +32,9 @@ struct ReducerKind {
 std::span<const ReducerKind> reducer_kinds();
 
 /// A reducer at work. One NaN spoils its result.
-class Tally {
+class Accumulator {
  public:
-  explicit Tally(const ReducerKind& kind) : reducer_(kind.make()) {}
+  explicit Accumulator(const ReducerKind& kind) : reducer_(kind.make()) {}
 
   void add(Instant instant, std::span<const double> arguments) {
     for (const double argument : arguments) spoilt_ |= std::isnan(argument);

@@ -12,6 +12,13 @@ namespace {
 /// Of each outcome. Expectation propagation takes a cube of this at every sweep.
 constexpr Index most_classified = 150;
 
+Field zero_field(const Points& points, Gradients gradients) {
+  Field field = field_for(points, gradients);
+  field.value.setZero();
+  field.gradient.setZero();
+  return field;
+}
+
 void add_scaled(Field& to, const Field& more, double factor) {
   to.value += factor * more.value;
   to.gradient += factor * more.gradient;
@@ -19,13 +26,13 @@ void add_scaled(Field& to, const Field& more, double factor) {
 
 }  // namespace
 
-Belief::Belief(const Kernel& kernel, const Evidence& evidence, const std::vector<Bound>& constraints, const Guide* guide)
+Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide)
     : guide_(guide), model_(kernel, evidence, guide), cost_(with_stand_ins(kernel, evidence)) {
   if (evidence.failures.rows() > 0) {
     stability_.emplace(spread_rows(evidence.points, most_classified),
                        spread_rows(evidence.failures, most_classified));
   }
-  for (const Bound& bound : constraints) learn(kernel, evidence, bound);
+  for (const Bound& bound : campaign.constraints) learn(kernel, evidence, bound);
   rank(evidence);
 }
 
@@ -128,18 +135,30 @@ Prediction Belief::predict(const Points& points, Gradients gradients) const {
   return prediction;
 }
 
+Prediction Belief::estimate(const Points& points) const {
+  Prediction prediction = model_.process.predict(points, Gradients::no);
+  if (guide_ == nullptr) return prediction;
+  const Guess& guess = guide_->at(points, Gradients::no);
+  add_scaled(prediction.mean, guess.level, 1 / model_.scale.spread);
+  prediction.variance.value += (guess.doubt / model_.scale.spread).cwiseAbs2() / 4;
+  return prediction;
+}
+
 Field Belief::log_chance_stable(const Points& points, Gradients gradients) const {
-  Field total = field_for(points, gradients);
-  total.value.setZero();
-  total.gradient.setZero();
+  Field total = zero_field(points, gradients);
   if (stability_) total += stability_->log_chance(points, gradients);
   if (guide_ != nullptr) total += guide_->at(points, gradients).log_chance;
   return total;
 }
 
 Field Belief::log_chance(const Points& points, Gradients gradients) const {
-  Field total = log_chance_stable(points, gradients);
-  total.value *= K(wary, 1); total.gradient *= K(wary, 1);
+  Field total = log_chance_feasible(points, gradients);
+  add_scaled(total, log_chance_stable(points, gradients), guide_ ? K(twary, 1) : K(wary, 1));
+  return total;
+}
+
+Field Belief::log_chance_feasible(const Points& points, Gradients gradients) const {
+  Field total = zero_field(points, gradients);
   for (const Constraint& constraint : constraints_) {
     Prediction metric = constraint.metric->predict(points, gradients);
     if (constraint.replayed)
@@ -151,7 +170,16 @@ Field Belief::log_chance(const Points& points, Gradients gradients) const {
   return total;
 }
 
-Forecast Belief::forecast(const Vector& point) const {
+Vector Belief::chance_unstable(const Points& points) const {
+  Vector log_stable = log_chance_stable(points, Gradients::no).value;
+  if (!stability_ && guide_ == nullptr) {
+    const Stability unrefuted(spread_rows(ranked_, most_classified), Points(0, points.cols()));
+    log_stable = unrefuted.log_chance(points, Gradients::no).value;
+  }
+  return -log_stable.array().expm1();
+}
+
+Expected Belief::forecast(const Vector& point) const {
   const Points points = point.transpose();
   return {model_.cost_at(predict(points, Gradients::no).mean.value(0)),
           std::exp(log_chance_stable(points, Gradients::no).value(0))};

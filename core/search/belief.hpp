@@ -14,20 +14,26 @@ namespace gaintune {
 class Belief {
  public:
   /// Needs a completed trial. Throws NumericalError.
-  Belief(const Kernel& kernel, const Evidence& evidence, const std::vector<Bound>& constraints,
+  Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
          const Guide* guide = nullptr);
 
   /// Of the cost, in the model's units. It includes a stand-in at each failed or pending trial.
   Prediction predict(const Points& points, Gradients gradients) const;
-  /// The uncertain part of that.
+  /// The same from the completed trials alone.
+  Prediction estimate(const Points& points) const;
+  /// The uncertain part of a prediction.
   const GaussianProcess& cost() const { return cost_; }
   bool guided() const { return guide_ != nullptr; }
   const CostModel& model() const { return model_; }
   /// That a trial is stable.
   Field log_chance_stable(const Points& points, Gradients gradients) const;
-  /// That it also meets the constraints.
+  /// That it meets the constraints.
+  Field log_chance_feasible(const Points& points, Gradients gradients) const;
+  /// Of both.
   Field log_chance(const Points& points, Gradients gradients) const;
-  Forecast forecast(const Vector& point) const;
+  /// Unlike the search, this does not take it for granted that all is stable until a trial fails.
+  Vector chance_unstable(const Points& points) const;
+  Expected forecast(const Vector& point) const;
 
   /// The completed trials' points: the feasible ones by modelled cost, then the others by their
   /// chance of being feasible.

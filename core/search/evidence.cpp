@@ -1,17 +1,22 @@
 #include "core/search/evidence.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include "/tmp/knob.hpp"
 
 namespace gaintune {
 namespace {
 
-void thin(std::vector<const Trial*>& trials, size_t most_modelled) {
+/// The model's time grows with the cube of its trials. Past this it keeps the cheapest half, and
+/// an even spread of the others.
+constexpr size_t most_modelled = 1000;
+
+void thin(std::vector<const Trial*>& trials) {
   if (trials.size() <= most_modelled) return;
   std::ranges::stable_sort(trials, {}, [](const Trial* trial) {
     return std::pair(!trial->outcome.feasible, *trial->outcome.cost);
   });
-  const size_t half = most_modelled / 2;
+  constexpr size_t half = most_modelled / 2;
   for (size_t i = 0; i < half; ++i)
     trials[half + i] = trials[half + i * (trials.size() - half) / half];
   trials.resize(most_modelled);
@@ -39,7 +44,7 @@ Vector place_of(const Space& space, const Trial& trial) {
   return point.allFinite() ? point : space.encode(trial.proposal.parameters);
 }
 
-Evidence::Evidence(const Space& space, const History& history, size_t most) {
+Evidence::Evidence(const Space& space, const History& history) {
   std::vector<Vector> failed;
   std::vector<Vector> awaited;
   for (const Trial& trial : history) {
@@ -59,7 +64,7 @@ Evidence::Evidence(const Space& space, const History& history, size_t most) {
       completed.push_back(&trial);
     }
   }
-  thin(completed, most);
+  thin(completed);
   pending = stack(awaited, space.dimensions());
   failures = stack(failed, space.dimensions());
   points.resize(std::ssize(completed), space.dimensions());
@@ -68,6 +73,21 @@ Evidence::Evidence(const Space& space, const History& history, size_t most) {
     points.row(i) = place_of(space, *completed[i]);
     costs(i) = *completed[i]->outcome.cost;
   }
+}
+
+Evidence Evidence::round(const Vector& centre, Index most) const {
+  Evidence near = *this;
+  if (points.rows() <= most) return near;
+  const Vector distances = (points.rowwise() - centre.transpose()).rowwise().squaredNorm();
+  std::vector<Index> rows(points.rows());
+  std::iota(rows.rbegin(), rows.rend(), 0);  // the latest first, among equals
+  std::ranges::stable_sort(rows, {}, [&](Index i) { return distances(i); });
+  rows.resize(most);
+  near.completed.clear();
+  for (const Index row : rows) near.completed.push_back(completed[row]);
+  near.points = points(rows, Eigen::all);
+  near.costs = costs(rows);
+  return near;
 }
 
 bool Evidence::failed_at(const Vector& point) const {

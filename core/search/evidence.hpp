@@ -12,8 +12,7 @@ Vector place_of(const Space& space, const Trial& trial);
 
 /// The trials that the search may learn from. It points into the history.
 struct Evidence {
-  /// Past `most` completed trials it keeps the cheapest half, and an even spread of the others.
-  Evidence(const Space& space, const History& history, size_t most = 1000);
+  Evidence(const Space& space, const History& history);
 
   std::vector<const Trial*> completed;
   Points points;  ///< Of `completed`.
@@ -23,6 +22,8 @@ struct Evidence {
   Vector latest;  ///< The point of the last trial of either kind; empty if there is none.
   Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
 
+  /// With only the `most` completed trials that are nearest to `centre`.
+  Evidence round(const Vector& centre, Index most) const;
   bool failed_at(const Vector& point) const;
   /// The rows of `points` that are fit to use: feasible, within the ranges, and never unstable.
   std::vector<Index> usable(const Campaign& campaign) const;

@@ -3,10 +3,26 @@
 #include <algorithm>
 
 #include "/tmp/knob.hpp"
+#include "core/search/evidence.hpp"
 
 namespace gaintune {
 
-std::vector<const Trial*> lesson_trials(const Space& space, const History& history) {
+namespace {
+
+/// Null if nothing in the campaign rules a twin out.
+const char* obstacle_in(const Campaign& campaign) {
+  if (!campaign.search.twin) return "it is turned off";
+  if (campaign.search.whole_box) return "an acquisition is named, which asks for the textbook method";
+  if (campaign.controller.law.empty()) return R"(the campaign has no "law" or "pid")";
+  if (!campaign.cost) return R"(the campaign has no "cost" to work out from signals)";
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<const Trial*> lesson_trials(const Campaign& campaign, const History& history) {
+  if (obstacle_in(campaign) != nullptr) return {};
+  const Space space(campaign.parameters);
   const size_t cheapest = K(cheapest, 4);
   constexpr size_t latest = 2;
   const size_t most = K(lessons, 8);
@@ -39,6 +55,17 @@ std::vector<const Trial*> lesson_trials(const Space& space, const History& histo
   }
   std::ranges::sort(chosen, {}, rank);
   return chosen;
+}
+
+std::vector<Lesson> lessons_from(const Campaign& campaign, const History& history, const Traces& traces) {
+  if (const char* obstacle = obstacle_in(campaign)) throw NoTwin(obstacle);
+  std::vector<Lesson> lessons;
+  for (const Trial* trial : lesson_trials(campaign, history)) {
+    const auto found = traces.find(trial->attempt);
+    if (found != traces.end() && !found->second.columns.empty()) lessons.push_back({trial, &found->second});
+  }
+  if (lessons.empty()) throw NoTwin("no trial has recorded signals yet");
+  return lessons;
 }
 
 }  // namespace gaintune

@@ -3,19 +3,19 @@
 
 #include <map>
 
-#include "core/search/evidence.hpp"
 #include "core/twin/twin.hpp"
 
 namespace gaintune {
 
-/// What the search is told of the rig's signals.
-struct Recordings {
-  RigShape rig;
-  std::map<int64_t, Trace> traces;  ///< By attempt.
-};
+/// By attempt.
+using Traces = std::map<int64_t, Trace>;
 
-/// A few, however long the history: the cheapest, the latest, and those most unlike them. The
-/// completed ones come first, by cost, and then the failed ones, the longest first.
-std::vector<const Trial*> lesson_trials(const Space& space, const History& history);
+/// The trials whose traces the search needs. They are few, however long the history: the cheapest,
+/// the latest, and those most unlike them. The completed ones come first, by cost, and then the
+/// failed ones, the longest first. None where the campaign cannot have a twin.
+std::vector<const Trial*> lesson_trials(const Campaign& campaign, const History& history);
+
+/// Those trials with their traces. Throws NoTwin, saying why there are none.
+std::vector<Lesson> lessons_from(const Campaign& campaign, const History& history, const Traces& traces);
 
 }  // namespace gaintune

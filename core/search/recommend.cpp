@@ -2,30 +2,48 @@
 
 #include <fmt/core.h>
 
-#include <boost/math/distributions/students_t.hpp>
-
-#include "core/search/evidence.hpp"
+#include "/tmp/knob.hpp"
+#include "core/search/predict.hpp"
 
 namespace gaintune {
 namespace {
 
-Estimate estimate_at(const CostModel& model, const Trial& trial, const Vector& point) {
-  const Prediction found = model.process.predict(point.transpose(), Gradients::no);
-  // The noise is itself estimated from these trials, hence Student's t.
-  const auto freedom = static_cast<double>(std::max<Index>(model.data.values.size() - 1, 1));
-  const double reach =
-      quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(found.variance.value(0));
-  const auto cost = [&](double shift) {
-    return model.mean_cost(found.mean.value(0) + shift);
-  };
-  return {&trial, cost(0), cost(-reach), cost(reach)};
+/// A trial that met its constraints may have been lucky. Below this chance of doing so again, it
+/// is passed over while there is another.
+#define sure_enough K(sure, 0.8)
+/// As a fraction of each range.
+constexpr double beside = 0.1;
+
+struct Pick {
+  Index row;
+  double chance;  ///< Of meeting the constraints.
+};
+
+Pick pick(const Predictor& predictor, std::vector<Index> rows) {
+  const Belief& belief = *predictor.belief();
+  const Points& points = predictor.evidence().points;
+  // With the twin, the belief holds only the trials near the best. Far from them it is not exact.
+  std::vector<Index> near = rows;
+  if (belief.ranked().rows() < points.rows()) {
+    std::erase_if(near, [&](Index row) {
+      return (belief.ranked().rowwise() - points.row(row)).rowwise().squaredNorm().minCoeff() > 0;
+    });
+  }
+  if (!near.empty()) rows = near;
+  const Points candidates = points(rows, Eigen::all);
+  const Vector mean = belief.estimate(candidates).mean.value;
+  const Vector chance = belief.log_chance_feasible(candidates, Gradients::no).value.array().exp();
+  const double needed = std::min(sure_enough, chance.maxCoeff());
+  Index best = 0;
+  (chance.array() >= needed).select(mean, HUGE_VAL).minCoeff(&best);
+  return {rows[best], chance(best)};
 }
 
 bool is_thin(const Campaign& campaign, const Evidence& evidence) {
   return evidence.completed.size() < 3 * campaign.parameters.size() + 2;
 }
 
-Names warnings_for(const Campaign& campaign, const Evidence& evidence, Index best) {
+Names warnings_for(const Campaign& campaign, const Evidence& evidence, const Pick& best) {
   Names warnings;
   const size_t completed = evidence.completed.size();
   if (is_thin(campaign, evidence)) {
@@ -34,11 +52,20 @@ Names warnings_for(const Campaign& campaign, const Evidence& evidence, Index bes
   }
   for (const Parameter& parameter : campaign.parameters) {
     const double value =
-        find_named(evidence.completed[best]->proposal.parameters, parameter.name)->value;
+        find_named(evidence.completed[best.row]->proposal.parameters, parameter.name)->value;
     if (parameter.choices.empty() && (value == parameter.min || value == parameter.max)) {
       warnings.push_back(fmt::format("{} is at its {} bound; a wider range may do better",
                                      parameter.name, value == parameter.min ? "lower" : "upper"));
     }
+  }
+  if (evidence.failures.rows() > 0) {
+    const double gap = (evidence.failures.rowwise() - evidence.points.row(best.row)).cwiseAbs().rowwise().maxCoeff().minCoeff();
+    if (gap < beside) {
+      warnings.push_back(fmt::format("this is beside instability: an unstable trial was within {:.2g}% of each range", 100 * gap));
+    }
+  }
+  if (best.chance < sure_enough) {
+    warnings.push_back(fmt::format("the chance that this meets the constraints again is only {:.0f}%", 100 * best.chance));
   }
   return warnings;
 }
@@ -46,27 +73,22 @@ Names warnings_for(const Campaign& campaign, const Evidence& evidence, Index bes
 }  // namespace
 
 std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogue& catalogue,
-                                        const History& history) {
-  const Space space(campaign.parameters);
-  const Evidence evidence(space, history);
+                                        const History& history, const Traces& traces) {
+  const Predictor predictor(campaign, catalogue, history, traces);
+  const Evidence& evidence = predictor.evidence();
   const std::vector<Index> eligible = evidence.usable(campaign);
   if (eligible.empty()) return std::nullopt;
 
-  const PluginChoice& choice = campaign.search.kernel;
-  const Kernel kernel(Instance(load(catalogue, choice), choice, campaign.document.folder,
-                               static_cast<size_t>(space.dimensions())));
-  const CostModel model(kernel, evidence);
-  const Vector mean = model.process.predict(evidence.points, Gradients::no).mean.value;
-  const Index best = *std::ranges::min_element(eligible, {}, [&](Index i) { return mean(i); });
-
-  Recommendation result{estimate_at(model, *evidence.completed[best], evidence.points.row(best)),
-                        std::nullopt, warnings_for(campaign, evidence, best),
-                        is_thin(campaign, evidence)};
-  if (const Trial* start = start_trial(history);
-      start != nullptr && start->outcome.cost && !start->excluded) {
-    const Vector point = place_of(space, *start);
-    if (point.allFinite()) result.start = estimate_at(model, *start, point);
-  }
+  const auto estimate = [&](const Trial& trial) {
+    const CostInterval cost = predictor.cost_of(trial);
+    return Estimate{&trial, cost.mean, cost.low, cost.high};
+  };
+  const Pick best = pick(predictor, eligible);
+  Recommendation result{estimate(*evidence.completed[best.row]), std::nullopt,
+                        warnings_for(campaign, evidence, best), is_thin(campaign, evidence)};
+  const Trial* start = start_trial(history);
+  if (start != nullptr && start->outcome.cost && !start->excluded && place_of(predictor.space(), *start).allFinite())
+    result.start = estimate(*start);
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/campaign/campaign.hpp"
 #include "core/loader/catalogue.hpp"
+#include "core/search/lessons.hpp"
 
 namespace gaintune {
 
@@ -23,6 +24,6 @@ struct Recommendation {
 
 /// Points into `history`. Nothing if no trial within the ranges was feasible.
 std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogue& catalogue,
-                                        const History& history);
+                                        const History& history, const Traces& traces = {});
 
 }  // namespace gaintune

@@ -8,6 +8,7 @@
 #include "core/numerics/sobol.hpp"
 #include "core/search/acquisition.hpp"
 #include "core/search/maximise.hpp"
+#include "core/search/outlook.hpp"
 #include "gaintune/random.hpp"
 
 namespace gaintune {
@@ -18,21 +19,40 @@ namespace {
 constexpr Index offers = 200;
 
 /// Each use of the campaign's seed has its own stream. The rig's noise has stream 0.
-enum Stream : uint64_t { design_stream = 1, acquisition_stream, candidate_stream, twin_stream };
+enum Stream : uint64_t { design_stream = 1, acquisition_stream, candidate_stream };
 
 Instance make_plugin(const Library& library, const PluginChoice& choice, const Campaign& campaign,
                      const Space& space) {
   return {library, choice, campaign.document.folder, static_cast<size_t>(space.dimensions())};
 }
 
+/// A replay costs a thousand times what the model's prediction does, but the twin's cost is smooth.
+Effort twin_effort() { return {Index(K(spread, 32)), Index(K(local, 16)), Index(K(climbs, 3)), int(K(evals, 15)), K(tol, 1e-2)}; }
+
+/// How far the mean cost might yet fall, as a fraction of the best: a bound that the likeliest
+/// candidates each have one chance in twenty of passing.
+double headroom(const Belief& belief, const std::vector<Vector>& ranked) {
+  std::vector<Vector> rows{belief.ranked().row(0)};
+  for (size_t i = 0; i < ranked.size() && std::ssize(rows) < lanes; i += 1 + i / 4) rows.push_back(ranked[i]);
+  const Points points = stack(rows, rows[0].size());
+  const Vector mean = belief.predict(points, Gradients::no).mean.value;
+  const Matrix covariance = belief.cost().covariance(points, points);
+  const Eigen::ArrayXd apart = (covariance.diagonal() - 2 * covariance.col(0)).array() + covariance(0, 0);
+  const Eigen::ArrayXd lowest = mean.array() - 1.645 * apart.max(0).sqrt();
+  const auto likely = belief.log_chance(points, Gradients::no).value.array() > std::log(0.2);
+  const double best = belief.model().cost_at(mean(0));
+  const double bound = belief.model().cost_at(likely.select(lowest, mean(0)).minCoeff());
+  return std::max(best - bound, 0.0) / std::max(std::abs(best), 1e-300);
+}
+
 /// The making of one proposal.
 class Step {
  public:
   Step(const Search& search, const Campaign& campaign, const History& history, int64_t trial,
-       const GainsFor& gains_for, const Recordings& recordings) : search_(search),
+       const GainsFor& gains_for, const Traces& traces) : search_(search),
         campaign_(campaign),
         history_(history),
-        gains_for_(gains_for), recordings_(recordings),
+        gains_for_(gains_for), traces_(traces),
         space_(campaign.parameters),
         evidence_(space_, history),
         trial_(trial) {}
@@ -104,66 +124,61 @@ class Step {
     if (search_.max_step() < 1 && evidence_.points.rows() == 0 && evidence_.failures.rows() > 0) {
       // Short steps from an unstable start would dither, so each goes far from every failure.
       const Points some = points.topRows(8);
-      Vector clearance(some.rows());
-      for (Index i = 0; i < some.rows(); ++i) {
-        clearance(i) = (evidence_.failures.rowwise() - some.row(i)).rowwise().norm().minCoeff();
-      }
+      Vector clearances(some.rows());
+      for (Index i = 0; i < some.rows(); ++i) clearances(i) = clearance(some.row(i));
       Index farthest = 0;
-      clearance.maxCoeff(&farthest);
+      clearances.maxCoeff(&farthest);
       points.row(0) = some.row(farthest);
     }
     return first_usable(offers, Origin::design, [&](Index i) -> Vector { return points.row(i); });
   }
 
   Proposal search(Instance rule) const {
-    std::optional<Twin> twin;
-    std::string why;
-    if (campaign_.search.twin && !campaign_.search.whole_box) {
-      try {
-        std::vector<Lesson> lessons;
-        for (const Trial* trial : search_.wanted_signals(history_, recordings_.rig)) lessons.push_back({trial, &recordings_.traces.at(trial->attempt)});
-        twin.emplace(campaign_, recordings_.rig, lessons, seed(twin_stream));
-      } catch (const std::runtime_error& e) { why = e.what(); }
-    }
-    if (K(debug, 0) > 0 && !why.empty()) std::printf("   %s\n", why.c_str());
-    if (twin && twin->partial() && evidence_.points.rows() == 0 && K(rescue, 1) > 0) {
-      std::vector<Proposal> failed;
-      const Trial* longest = lesson_trials(space_, history_)[0];
-      const Vector centre = place_of(space_, *longest);
-      const Warp warp(twin->run({&longest->proposal, 1})[0].cost);
-      const Guide guide(*twin, space_, gains_for_, warp, centre);
-      const Box box = box_round(centre);
-      const auto score = [&](const Points& points, Gradients g) { const Guess& guess = guide.at(points, g); Field f = guess.log_chance; f.value -= guess.level.value; f.gradient -= guess.level.gradient; return f; };
-      const auto ranked = maximise(score, space_, box, centre.transpose(), seed(candidate_stream), {48, 16, 3, 20, 3e-3});
-      return first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
-    }
-    if (twin && twin->partial()) twin.reset();
-    if (!twin && opening()) return open();
     const Kernel kernel(make_plugin(search_.kernel(), campaign_.search.kernel, campaign_, space_));
-    const Belief plain(kernel, evidence_, campaign_.constraints);
-    std::optional<Guide> guide;
-    std::optional<Belief> guided;
-    Trust trust = Trust::lost;
-    if (twin) {
-      const Evidence few(space_, history_, 64);
-      guide.emplace(*twin, space_, gains_for_, Warp(few.costs), plain.ranked().row(0));
-      guided.emplace(kernel, few, campaign_.constraints, &*guide);
-      trust = trust_in_twin(history_, plain.model().warp);
+    const Outlook outlook(campaign_, kernel, space_, history_, evidence_, traces_, gains_for_);
+    Proposal proposal = choose(std::move(rule), outlook);
+    outlook.forecast(proposal, space_.encode(proposal.parameters));
+    if (const Belief* plain = outlook.plain()) {
+      proposal.state.assign(plain->model().hyperparameters.begin(), plain->model().hyperparameters.end());
     }
-    Proposal proposal;
-    if (trust != Trust::lost && history_.size() >= K(first, 1)) {
-      const double step = trust == Trust::earned ? K(far, 0.4) : K(near, 0.2);
-      proposal = optimise(std::move(rule), *guided, space_.around(guided->ranked().row(0), step), {Index(K(spread, 32)), Index(K(local, 32)), Index(K(climbs, 3)), int(K(evals, 20)), K(tol, 3e-3)});
-      proposal.twin = "in use";
-    } else {
-      proposal = opening() ? open() : optimise(std::move(rule), plain, region(plain), {128, 64, 4, 25, 1e-3});
-    }
-    const Vector point = space_.encode(proposal.parameters);
-    write_forecast(proposal, Forecaster::model, plain.forecast(point));
-    if (guided) write_forecast(proposal, Forecaster::twin, guided->forecast(point));
-    if (guided && K(debug, 0) > 0) std::printf("   doubt %.3f\n", guide->at(point.transpose(), Gradients::no).doubt(0));
-    proposal.state.assign(plain.model().hyperparameters.begin(), plain.model().hyperparameters.end());
     return proposal;
+  }
+
+  Proposal choose(Instance rule, const Outlook& outlook) const {
+    const Belief* belief = outlook.leading();
+    if (belief == nullptr) return outlook.twin() != nullptr ? rescue(*outlook.twin()) : open();
+    if (outlook.trust() == Trust::lost) return opening() ? open() : optimise(std::move(rule), *belief, region(*belief), {128, 64, 4, 25, 1e-3});
+
+    const bool further = outlook.trust() == Trust::earned && !campaign_.search.max_step;
+    const Vector best = belief->ranked().row(0);
+    const double step = campaign_.search.max_step.value_or(further ? K(far, 0.4) : K(near, 0.2));
+    const Proposal proposal = optimise(std::move(rule), *belief, space_.around(best, step), twin_effort());
+    // Under one set of gains the output is a function of the sensors, which hides its effect. A twin
+    // that can therefore see no way on needs an episode that differs.
+    const double moved = (space_.encode(proposal.parameters) - best).cwiseAbs().maxCoeff();
+    return outlook.twin()->episodes() == 1 && opening() && moved < K(stuck, 0.3) * step ? open() : proposal;
+  }
+
+  /// Every trial has failed. The twin has the episodes up to their ends, and seeks the gains that
+  /// would have kept the longest of them cheapest and furthest from its limits.
+  Proposal rescue(const Twin& twin) const {
+    const Trial& longest = *lesson_trials(campaign_, history_)[0];
+    const Vector centre = place_of(space_, longest);
+    const Vector cost = twin.run({&longest.proposal, 1})[0].cost;
+    if (!cost.allFinite() || !centre.allFinite() || evidence_.pending.rows() > 0) return open();
+    const Guide guide(twin, space_, gains_for_, Warp(cost), centre);
+    const auto score = [&](const Points& points, Gradients gradients) {
+      const Guess& guess = guide.at(points, gradients);
+      return Field{guess.log_chance.value - guess.level.value, guess.log_chance.gradient - guess.level.gradient};
+    };
+    const auto ranked = maximise(score, space_, box_round(centre), centre.transpose(), seed(candidate_stream), twin_effort());
+    // Its advice is not taken twice: near a failure, the twin has been shown wrong.
+    if (ranked.empty() || clearance(ranked[0]) < search_.max_step() / 4) return open();
+    return first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
+  }
+
+  double clearance(const Vector& point) const {
+    return (evidence_.failures.rowwise() - point.transpose()).rowwise().norm().minCoeff();
   }
 
   Box region(const Belief& belief) const {
@@ -184,7 +199,9 @@ class Step {
     const auto ranked =
         maximise(std::cref(acquisition), space_, box, belief.ranked(), seed(candidate_stream), effort);
     if (ranked.empty()) throw NumericalError("the acquisition's values are not finite");
-    return first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
+    Proposal proposal = first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
+    if (evidence_.cheapest(campaign_)) write_headroom(proposal, headroom(belief, ranked));
+    return proposal;
   }
 
   Proposal fall_back(const std::string& reason) const {
@@ -219,7 +236,7 @@ class Step {
   const Campaign& campaign_;
   const History& history_;
   const GainsFor& gains_for_;
-  const Recordings& recordings_;
+  const Traces& traces_;
   Space space_;
   Evidence evidence_;
   int64_t trial_;
@@ -238,13 +255,8 @@ Search::Search(const Campaign& campaign, const Catalogue& catalogue, bool physic
   make_plugin(acquisition_, campaign.search.acquisition, campaign, space);
 }
 
-std::vector<const Trial*> Search::wanted_signals(const History& history, const RigShape& rig) const {
-  if (!campaign_.search.twin || campaign_.search.whole_box || rig.signals.empty()) return {};
-  return lesson_trials(Space(campaign_.parameters), history);
-}
-
-Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for, const Recordings& recordings) const {
-  return Step(*this, campaign_, history, trial, gains_for, recordings).propose();
+Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for, const Traces& traces) const {
+  return Step(*this, campaign_, history, trial, gains_for, traces).propose();
 }
 
 }  // namespace gaintune

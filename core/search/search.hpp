@@ -6,6 +6,7 @@
 
 #include "core/campaign/campaign.hpp"
 #include "core/loader/catalogue.hpp"
+#include "core/search/guide.hpp"
 #include "core/search/lessons.hpp"
 
 namespace gaintune {
@@ -16,10 +17,8 @@ class Search {
   Search(const Campaign& campaign, const Catalogue& catalogue, bool physical);
 
   /// After a numerical failure this repeats the best trial, with the reason as its note. It throws
-  /// only if there is nothing safe to offer.
-  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for, const Recordings& recordings = {}) const;
-  /// The trials whose signals `propose` needs.
-  std::vector<const Trial*> wanted_signals(const History& history, const RigShape& rig) const;
+  /// only if there is nothing safe to offer. `traces` are those of `lesson_trials`.
+  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for, const Traces& traces = {}) const;
 
   const Library& kernel() const { return kernel_; }
   const Library& acquisition() const { return acquisition_; }

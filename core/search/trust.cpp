@@ -12,9 +12,9 @@ std::string prefix_of(Forecaster by) { return by == Forecaster::twin ? "twin_" :
 
 /// The logarithm of how many times nearer the twin's forecast came, within limits, so that no one
 /// trial decides.
-double merit(const Trial& trial, const Forecast& twin, const Forecast& model, const Warp& warp) {
+double merit(const Trial& trial, const Expected& twin, const Expected& model, const Warp& warp) {
   if (trial.failed()) return std::log((1.1 - twin.chance) / (1.1 - model.chance)) - K(blame, 0.5);
-  const auto miss = [&](const Forecast& forecast) {
+  const auto miss = [&](const Expected& forecast) {
     const double negligible = K(negligible, 0.05);
     return std::abs(warp.level(forecast.cost) - warp.level(*trial.outcome.cost)) + negligible;
   };
@@ -23,17 +23,26 @@ double merit(const Trial& trial, const Forecast& twin, const Forecast& model, co
 
 }  // namespace
 
-void write_forecast(Proposal& proposal, Forecaster by, const Forecast& forecast) {
+void write_forecast(Proposal& proposal, Forecaster by, const Expected& forecast) {
   if (!std::isfinite(forecast.cost + forecast.chance)) return;
   set_named(proposal.forecast, {prefix_of(by) + "cost", forecast.cost});
   set_named(proposal.forecast, {prefix_of(by) + "stable", forecast.chance});
 }
 
-std::optional<Forecast> read_forecast(const Proposal& proposal, Forecaster by) {
+std::optional<Expected> read_forecast(const Proposal& proposal, Forecaster by) {
   const Named* cost = find_named(proposal.forecast, prefix_of(by) + "cost");
   const Named* chance = find_named(proposal.forecast, prefix_of(by) + "stable");
   if (cost == nullptr || chance == nullptr) return std::nullopt;
-  return Forecast{cost->value, chance->value};
+  return Expected{cost->value, chance->value};
+}
+
+void write_headroom(Proposal& proposal, double fraction) {
+  if (std::isfinite(fraction)) set_named(proposal.forecast, {"headroom", fraction});
+}
+
+std::optional<double> read_headroom(const Proposal& proposal) {
+  const Named* found = find_named(proposal.forecast, "headroom");
+  return found != nullptr ? std::optional(found->value) : std::nullopt;
 }
 
 Trust trust_in_twin(const History& history, const Warp& warp) {

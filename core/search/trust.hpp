@@ -7,15 +7,19 @@
 
 namespace gaintune {
 
-struct Forecast {
+struct Expected {
   double cost;
   double chance;  ///< That the trial is stable.
 };
 
 enum class Forecaster { model, twin };
 
-void write_forecast(Proposal& proposal, Forecaster by, const Forecast& forecast);
-std::optional<Forecast> read_forecast(const Proposal& proposal, Forecaster by);
+void write_forecast(Proposal& proposal, Forecaster by, const Expected& forecast);
+std::optional<Expected> read_forecast(const Proposal& proposal, Forecaster by);
+
+/// The fraction of the best cost that more trials are unlikely to gain more than.
+void write_headroom(Proposal& proposal, double fraction);
+std::optional<double> read_headroom(const Proposal& proposal);
 
 enum class Trust { lost, open, earned };
 

@@ -18,7 +18,7 @@ double spread_of(const Vector& values) { return std::sqrt((values.array() - valu
 
 /// Time, then the plan's signals, without the rows that hold a NaN.
 Matrix finite_rows(const Plan& plan, const Trace& trace) {
-  if (trace.columns.empty()) throw NoTwin("no signals were recorded");
+  
   Matrix table(trace.columns[0].size(), plan.recorded.size());
   for (Index j = 0; j <= std::ssize(plan.signals); ++j) {
     const std::string& name = plan.recorded[j].name;
@@ -129,16 +129,17 @@ void refuse_other_law(const Plan& plan, const Record& record) {
 
 }  // namespace
 
-Wiring::Wiring(const Campaign& campaign, const RigShape& rig) {
-  if (rig.signals.empty()) throw NoTwin("the rig sends no signals");
-  if (campaign.controller.law.empty()) throw NoTwin(R"(the campaign has no "law" or "pid")");
-  if (!campaign.cost) throw NoTwin(R"(the campaign has no "cost" to work out from signals)");
-  plan = make_replay_plan(campaign, rig);
+Wiring::Wiring(const Campaign& campaign, const Names& recorded) {
+  try {
+    plan = make_replay_plan(campaign, recorded);
+  } catch (const InputError& error) {
+    throw NoTwin(fmt::format("the recorded signals do not fit the campaign: {}", error.what()));
+  }
   Names driven;
   for (const Plan::Output& output : plan.outputs) driven.push_back(plan.signals[output.signal].name);
   for (const auto& name : campaign.controller.outputs) {
     if (std::ranges::count(plan.signals, name, &Plan::Variable::name) == 0)
-      throw NoTwin(fmt::format("the output \"{}\" is not among the rig's signals", name));
+      throw NoTwin(fmt::format("the output \"{}\" is not recorded", name));
   }
   if (driven.empty()) throw NoTwin(R"("controller.outputs" names nothing that the law assigns)");
   for (Index j = 0; j < std::ssize(plan.signals); ++j) {

@@ -9,8 +9,8 @@ namespace gaintune {
 
 /// The campaign's law and cost, and the part that each of their signals plays.
 struct Wiring {
-  /// Throws NoTwin for a campaign that cannot have a twin, whatever it records.
-  Wiring(const Campaign& campaign, const RigShape& rig);
+  /// For a campaign with a law and a cost. Throws NoTwin if these signals are not enough.
+  Wiring(const Campaign& campaign, const Names& recorded);
 
   /// For the start of an episode.
   Memory memory_for(const Proposal& proposal, double interval) const;

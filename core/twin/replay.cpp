@@ -113,7 +113,7 @@ class Replay::Batch {
   const Record& record_;
   Index used_, sensors_;
   std::vector<Lanes> memory_;
-  std::vector<Tally> tallies_;
+  std::vector<Accumulator> tallies_;
   Terms terms_;
   FilterBank bank_;  ///< Of `changes_`.
   Packs shifts_;     ///< Of the sensors from their recording.

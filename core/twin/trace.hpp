@@ -1,6 +1,7 @@
 // An episode's recording, cut down to what the twin can afford.
 #pragma once
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "core/trial/trial.hpp"

@@ -7,8 +7,8 @@
 
 namespace gaintune {
 
-Twin::Twin(const Campaign& campaign, const RigShape& rig, const std::vector<Lesson>& lessons, uint64_t seed)
-    : wiring_(campaign, rig) {
+Twin::Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64_t seed)
+    : wiring_(campaign, lessons[0].trace->names) {
   read(campaign, lessons);
   model_ = identify(wiring_, records_);
 
@@ -38,7 +38,7 @@ Twin::Twin(const Campaign& campaign, const RigShape& rig, const std::vector<Less
 
 /// A flaw in a few episodes only loses those. In most of the completed ones, it is the rig's.
 void Twin::read(const Campaign& campaign, const std::vector<Lesson>& lessons) {
-  std::string flaw = "no episode has been recorded";
+  std::string flaw;
   Index flawed = 0;
   for (const auto& [trial, trace] : lessons) {
     try {

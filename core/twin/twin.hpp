@@ -14,14 +14,16 @@ struct Lesson {
 /// recordings do not tell what would happen.
 class Twin {
  public:
-  /// `lessons` come with the best first. Throws NoTwin or NumericalError.
-  Twin(const Campaign& campaign, const RigShape& rig, const std::vector<Lesson>& lessons, uint64_t seed);
+  /// `lessons` come with the best first, and there is one at least. Throws NoTwin or NumericalError.
+  Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64_t seed);
   Twin(const Twin&) = delete;
   Twin& operator=(const Twin&) = delete;
 
   /// What each replay makes of these.
   std::vector<Replayed> run(std::span<const Proposal> proposals) const;
   std::optional<size_t> metric_place(const std::string& name) const;
+  /// How many episodes it learned from.
+  size_t episodes() const { return records_.size(); }
   /// It has no completed episode, and replays only the starts of failed ones.
   bool partial() const { return !records_[0].completed; }
 
