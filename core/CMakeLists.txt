@@ -9,8 +9,12 @@ gaintune_library(numerics core/numerics
 gaintune_library(expression core/expression
   SOURCES parse.cpp program.cpp
   PUBLIC sdk PRIVATE fmt::fmt)
-# No trap is ever enabled, and without this GCC will not vectorise a comparison.
-target_compile_options(expression PRIVATE -fno-trapping-math)
+# These vectorise the loop over lanes. No floating-point trap is ever enabled.
+target_compile_options(expression PRIVATE -fopenmp-simd -fno-trapping-math)
+if(GAINTUNE_NATIVE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # As wide as Eigen's, which stall on reading what narrower ones have just written.
+  target_compile_options(expression PRIVATE -mprefer-vector-width=512)
+endif()
 gaintune_library(json core/json
   SOURCES json.cpp tree.cpp
   PUBLIC sdk ${JSON} PRIVATE fmt::fmt)

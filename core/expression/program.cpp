@@ -22,9 +22,8 @@ double greater(double a, double b) { return unless_nan(a, b, std::max(a, b)); }
 template <class Function>
 Operation operation_of(Function single) {
   return {single, [](Lanes& to, const Lanes& a, const Lanes& b, const Lanes& c) {
-            Lanes result;  // apart from `to`, which may be an argument, so that the loop vectorises
-            for (int i = 0; i < lanes; ++i) result[i] = Function()(a[i], b[i], c[i]);
-            to = result;
+            #pragma omp simd
+            for (int i = 0; i < lanes; ++i) to[i] = Function()(a[i], b[i], c[i]);
           }};
 }
 

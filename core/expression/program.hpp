@@ -33,7 +33,7 @@ class Memory {
 
 /// A value in each of several runs that advance in step, so that one instruction serves them all.
 inline constexpr int lanes = 16;
-using Lanes = std::array<double, lanes>;
+struct alignas(64) Lanes : std::array<double, lanes> {};
 
 /// An operator or a function, on one run and on all lanes.
 struct Operation {

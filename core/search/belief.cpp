@@ -138,7 +138,7 @@ Prediction Belief::predict(const Points& points, Gradients gradients) const {
 Prediction Belief::estimate(const Points& points) const {
   Prediction prediction = model_.process.predict(points, Gradients::no);
   if (guide_ == nullptr) return prediction;
-  const Guess& guess = guide_->at(points, Gradients::no);
+  const Guess guess = guide_->at(points, Gradients::no);
   add_scaled(prediction.mean, guess.level, 1 / model_.scale.spread);
   prediction.variance.value += (guess.doubt / model_.scale.spread).cwiseAbs2() / 4;
   return prediction;

@@ -26,7 +26,7 @@ void thin(std::vector<const Trial*>& trials) {
 /// there. So the higher a reading, the noisier it is taken to be.
 Observations observations_of(const Evidence& evidence, const Vector& levels, const Standardiser& scale, const Guide* guide) {
   if (guide == nullptr) return {evidence.points, scale(levels), (K(het, 0) * levels / scale.spread).array().square()};
-  const Guess& guess = guide->at(evidence.points, Gradients::no);
+  const Guess guess = guide->at(evidence.points, Gradients::no);
   const Vector height = levels.cwiseMax(guess.level.value);
   return {evidence.points, scale(levels - guess.level.value),
           (K(thet, 0.2) * K(thet, 0.2) * height.array().square() + guess.doubt.array().square()) / (scale.spread * scale.spread)};

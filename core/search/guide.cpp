@@ -38,9 +38,9 @@ double log_chance_within(double reach) {
 
 Guide::Guide(const Twin& twin, const Space& space, const GainsFor& gains_for, const Warp& warp, const Vector& best)
     : twin_(twin), space_(space), gains_for_(gains_for), warp_(warp),
-      best_levels_(levels_of(replay(best.transpose())).row(0)) {}
+      best_levels_(recall(best.transpose()).row(0).head(twin.replays())) {}
 
-std::vector<Replayed> Guide::replay(const Points& points) const {
+Matrix Guide::replay(const Points& points) const {
   std::vector<Proposal> proposals(points.rows());
   for (Index i = 0; i < points.rows(); ++i) {
     proposals[i].parameters = space_.relax(points.row(i));
@@ -50,44 +50,50 @@ std::vector<Replayed> Guide::replay(const Points& points) const {
       // With no gains the replay gives NaN, which counts as the worst.
     }
   }
-  return twin_.run(proposals);
-}
-
-Matrix Guide::levels_of(const std::vector<Replayed>& replays) const {
-  Matrix levels(replays[0].cost.size(), replays.size());
-  for (Index j = 0; j < levels.cols(); ++j) {
-    levels.col(j) = replays[j].cost.unaryExpr([this](double cost) { return std::isfinite(cost) ? warp_.level(cost) : worst_level; });
+  const std::vector<Replayed> replays = twin_.run(proposals);
+  const Index count = twin_.replays();
+  Matrix table = Matrix::Zero(points.rows(), count + 1 + replays[0].metrics.cols());
+  for (Index j = 0; j < count; ++j) {
+    const auto& [cost, reach, metrics] = replays[j];
+    table.col(j) = cost.unaryExpr([this](double c) { return std::isfinite(c) ? warp_.level(c) : worst_level; });
+    table.col(count) += reach.unaryExpr(&log_chance_within) / count;
+    table.rightCols(metrics.cols()) += metrics / count;
   }
-  return levels;
+  return table;
 }
 
-const Guess& Guide::at(const Points& points, Gradients gradients) const {
-  if (gradients == asked_gradients_ && points.rows() == asked_.rows() && points.size() > 0 && points == asked_) return answer_;
-  asked_ = points;
-  asked_gradients_ = gradients;
-  const auto replays = replay(gradients == Gradients::yes ? with_nudges(points) : points);
-  const auto count = static_cast<double>(replays.size());
+Matrix Guide::recall(const Points& points) const {
+  std::vector<const Vector*> rows;
+  std::vector<Vector*> blanks;
+  std::vector<Index> fresh;
+  for (Index i = 0; i < points.rows(); ++i) {
+    const auto [entry, added] = known_.try_emplace({points.row(i).begin(), points.row(i).end()});
+    rows.push_back(&entry->second);
+    if (!added) continue;
+    blanks.push_back(&entry->second);
+    fresh.push_back(i);
+  }
+  const Matrix found = replay(points(fresh, Eigen::all));
+  for (Index i = 0; i < found.rows(); ++i) *blanks[i] = found.row(i);
+  Matrix table(points.rows(), found.cols());
+  for (Index i = 0; i < table.rows(); ++i) table.row(i) = *rows[i];
+  return table;
+}
 
-  const Matrix levels = levels_of(replays);
-  Matrix changes = levels.rowwise() - best_levels_.transpose();
+Guess Guide::at(const Points& points, Gradients gradients) const {
+  const Matrix table = recall(gradients == Gradients::yes ? with_nudges(points) : points);
+  const Index count = twin_.replays();
+  Matrix changes = table.leftCols(count).rowwise() - best_levels_.transpose();
   changes.colwise() -= Vector(changes.rowwise().mean());
   const Vector variance = changes.rowwise().squaredNorm() / (count - 1);
   // Rounded at 0, where a corner would hold the search to the best trial.
   const double round = K(round, 0.05);
   const Vector caution = K(caution, 0.7) * ((variance.array() + round * round).sqrt() - round);
-  answer_.level = differenced(levels.rowwise().mean() + caution, points);
-  answer_.doubt = differenced(variance, points).value.cwiseSqrt();
 
-  Vector log_chance = Vector::Zero(levels.rows());
-  Matrix metrics = Matrix::Zero(levels.rows(), replays[0].metrics.cols());
-  for (const Replayed& replayed : replays) {
-    log_chance += replayed.reach.unaryExpr(&log_chance_within) / count;
-    metrics += replayed.metrics / count;
-  }
-  answer_.log_chance = differenced(log_chance, points);
-  answer_.metrics.clear();
-  for (const auto& metric : metrics.colwise()) answer_.metrics.push_back(differenced(metric, points));
-  return answer_;
+  Guess guess{differenced(table.leftCols(count).rowwise().mean() + caution, points),
+              differenced(variance, points).value.cwiseSqrt(), differenced(table.col(count), points), {}};
+  for (Index j = count + 1; j < table.cols(); ++j) guess.metrics.push_back(differenced(table.col(j), points));
+  return guess;
 }
 
 }  // namespace gaintune

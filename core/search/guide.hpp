@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "core/model/warp.hpp"
@@ -27,25 +28,24 @@ class Guide {
   /// `best` is the point that changes are measured from.
   Guide(const Twin& twin, const Space& space, const GainsFor& gains_for, const Warp& warp, const Vector& best);
 
-  /// The gradients are finite differences. Good until the next call; the same call again is free.
-  const Guess& at(const Points& points, Gradients gradients) const;
+  /// The gradients are finite differences. No point is replayed twice.
+  Guess at(const Points& points, Gradients gradients) const;
 
    /// Among a guess's metrics; none for one that only the rig reports.
   std::optional<size_t> metric_place(const std::string& name) const { return twin_.metric_place(name); }
 
  private:
-  std::vector<Replayed> replay(const Points& points) const;
-  /// A column for each replay.
-  Matrix levels_of(const std::vector<Replayed>& replays) const;
+  /// A row for each point: the level in each replay, the log chance, then the metrics.
+  Matrix replay(const Points& points) const;
+  /// The same, replaying only what is new.
+  Matrix recall(const Points& points) const;
 
   const Twin& twin_;
   const Space& space_;
   const GainsFor& gains_for_;
   Warp warp_;
+  mutable std::map<std::vector<double>, Vector> known_;
   Vector best_levels_;
-  mutable Points asked_;
-  mutable Gradients asked_gradients_ = Gradients::no;
-  mutable Guess answer_;
 };
 
 }  // namespace gaintune

@@ -168,7 +168,7 @@ class Step {
     if (!cost.allFinite() || !centre.allFinite() || evidence_.pending.rows() > 0) return open();
     const Guide guide(twin, space_, gains_for_, Warp(cost), centre);
     const auto score = [&](const Points& points, Gradients gradients) {
-      const Guess& guess = guide.at(points, gradients);
+      const Guess guess = guide.at(points, gradients);
       return Field{guess.log_chance.value - guess.level.value, guess.log_chance.gradient - guess.level.gradient};
     };
     const auto ranked = maximise(score, space_, box_round(centre), centre.transpose(), seed(candidate_stream), twin_effort());

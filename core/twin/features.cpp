@@ -1,5 +1,6 @@
 #include "core/twin/features.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -38,32 +39,36 @@ const Packs& Terms::next(const Packs& signals) {
   return values_;
 }
 
-FilterBank::FilterBank(std::span<const Term> terms) {
-  for (const Term& term : terms) {
-    for (const float pole : term.poles()) {
-      sections_.push_back({pole, std::sqrt(1 - pole * pole)});
-      owners_.push_back(std::ssize(ends_));
+FilterBank::FilterBank(std::span<const Term> terms) : passed_(lanes, std::ssize(terms)) {
+  for (Index term = 0; term < std::ssize(terms); ++term) {
+    Index depth = 0;
+    for (const float pole : terms[term].poles()) {
+      sections_.push_back({pole, std::sqrt(1 - pole * pole), term, std::ssize(owners_), depth++});
+      owners_.push_back(term);
     }
-    ends_.push_back(std::ssize(sections_));
   }
+  std::ranges::stable_sort(sections_, {}, &Section::depth);
   states_.setZero(lanes, std::ssize(sections_));
 }
 
 void FilterBank::settle(const Packs& values) {
-  for (Index i = 0; i < states_.cols(); ++i)
-    states_.col(i) = values.col(owners_[i]) * sections_[i].gain / (1 - sections_[i].pole);
+  for (const Section& section : sections_)
+    states_.col(section.feature) = values.col(section.term) * section.gain / (1 - section.pole);
 }
 
 void FilterBank::advance(const Packs& values) {
-  Index i = 0;
-  for (Index term = 0; term < values.cols(); ++term) {
-    Pack passed = values.col(term) + 1e-20F;  // or a quiet signal would turn denormal, and slow
-    for (const Index end = ends_[term]; i < end; ++i) {
-      const auto [pole, gain] = sections_[i];
-      const Pack state = states_.col(i);
-      states_.col(i) = pole * state + gain * passed;
-      passed = gain * state - pole * passed;
-    }
+  passed_ = values + 1e-20F;  // or a quiet signal would turn denormal, and slow
+  float* const states = states_.data();
+  float* const passed = passed_.data();
+  for (const Section& section : sections_) {
+    Eigen::Map<Pack> state(states + lanes * section.feature);
+    Eigen::Map<Pack> onward(passed + lanes * section.term);
+    const Pack held = state;
+    const Pack given = onward;
+    const float pole = section.pole;
+    const float gain = section.gain;
+    state = pole * held + gain * given;
+    onward = gain * held - pole * given;
   }
 }
 

@@ -65,11 +65,13 @@ class FilterBank {
  private:
   struct Section {
     float pole, gain;
+    Index term, feature, depth;
   };
 
+  /// By depth, so that none has to wait for the one just before it.
   std::vector<Section> sections_;
-  std::vector<Index> owners_, ends_;
-  Packs states_;
+  std::vector<Index> owners_;
+  Packs states_, passed_;
 };
 
 }  // namespace gaintune

@@ -7,6 +7,7 @@ namespace {
 
 /// In a signal's own spreads. A loop that diverges is held here, so that its cost stays finite.
 constexpr float furthest = 1e4F;
+constexpr Index group = 4;
 
 auto array_of(Lanes& values) { return Eigen::Map<Eigen::Array<double, lanes, 1>>(values.data()); }
 
@@ -19,7 +20,7 @@ class Replay::Batch {
       : replay_(replay), plan_(replay.wiring_.plan), model_(replay.model_), record_(replay.record_),
         used_(std::ssize(proposals)), sensors_(std::ssize(model_.sensors)),
         memory_(plan_.memory.size()), terms_(model_.terms, sensors_, model_.outputs()), bank_(model_.terms),
-        shifts_(Packs::Zero(lanes, sensors_)), signals_(lanes, std::ssize(model_.signals)),
+        shifts_(Packs::Zero(lanes, replay.coefficients_.rows())), signals_(lanes, std::ssize(model_.signals)),
         changes_(lanes, std::ssize(model_.terms)) {
     for (Index lane = 0; lane < lanes; ++lane) {
       const Memory own = replay.wiring_.memory_for(proposals[std::min(lane, used_ - 1)], record_.interval);
@@ -54,29 +55,32 @@ class Replay::Batch {
  private:
   auto signal(Index place) { return array_of(memory_[plan_.signals[place].slot]); }
 
-  Pack predicted_change(Index sensor) const {
-    // Two sums, since each addition must wait for the one before it.
+  /// For `group` sensors at once, whose sums then need not wait for each other.
+  void predict(Index first) {
     const Packs& features = bank_.features();
-    const auto weights = replay_.coefficients_.col(sensor);
-    Pack even = Pack::Zero();
-    Pack odd = Pack::Zero();
-    Index i = features.cols();
-    if (i % 2 == 1) --i, odd = weights(i) * features.col(i);
-    while (i > 0) {
-      i -= 2;
-      even += weights(i) * features.col(i);
-      odd += weights(i + 1) * features.col(i + 1);
+    const float* weights = replay_.coefficients_.data() + first;
+    const Index stride = replay_.coefficients_.rows();
+    Pack a = shifts_.col(first);
+    Pack b = shifts_.col(first + 1);
+    Pack c = shifts_.col(first + 2);
+    Pack d = shifts_.col(first + 3);
+    for (Index i = 0; i < features.cols(); ++i, weights += stride) {
+      const Pack feature = features.col(i);
+      a += weights[0] * feature;
+      b += weights[1] * feature;
+      c += weights[2] * feature;
+      d += weights[3] * feature;
     }
-    return even + odd;
+    for (const Pack* shift : {&a, &b, &c, &d}) shifts_.col(first++) = shift->max(-furthest).min(furthest);
   }
 
   void sense(Index k) {
     for (Index j = 0; j < record_.signals.cols(); ++j) signal(j).setConstant(record_.signals(k, j));
     for (Index j = 0; j < record_.surplus.cols(); ++j)
       signal(model_.signals[sensors_ + j]).setConstant(record_.surplus(k, j));
+    for (Index first = 0; first < sensors_; first += group) predict(first);
     for (Index i = 0; i < sensors_; ++i) {
-      const Pack shift = (shifts_.col(i) + predicted_change(i)).max(-furthest).min(furthest);
-      shifts_.col(i) = shift;
+      const Pack shift = shifts_.col(i);
       signals_.col(i) = shift + replay_.signals_(i, k);
       signal(model_.signals[i]) += model_.scale(i) * shift.cast<double>();
     }
@@ -123,8 +127,9 @@ class Replay::Batch {
 };
 
 Replay::Replay(const Wiring& wiring, const PlantModel& model, const Record& record, const Matrix& coefficients)
-    : wiring_(wiring), model_(model), record_(record), coefficients_(coefficients.cast<float>()),
+    : wiring_(wiring), model_(model), record_(record), coefficients_(Eigen::MatrixXf::Zero((coefficients.cols() + group - 1) / group * group, coefficients.rows())),
       signals_(model.scaled(record)), terms_(model.terms.size(), signals_.cols()) {
+  coefficients_.topRows(coefficients.cols()) = coefficients.transpose().cast<float>();
   Terms terms(model.terms, std::ssize(model.sensors), model.outputs());
   Packs signals(lanes, signals_.rows());
   for (Index k = 0; k < signals_.cols(); ++k) {

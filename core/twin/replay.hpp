@@ -37,7 +37,7 @@ class Replay {
   const Wiring& wiring_;
   const PlantModel& model_;
   const Record& record_;
-  Eigen::MatrixXf coefficients_;
+  Eigen::MatrixXf coefficients_;  ///< A row for each sensor, and some of padding.
   Eigen::MatrixXf signals_, terms_;  ///< As recorded and scaled, with a column for each sample.
   std::vector<Fence> fences_;
 };

@@ -34,6 +34,12 @@ Twin::Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64
     }
     replays_.emplace_back(wiring_, model_, records_[member % good], means + draws);
   }
+  // Where one episode is much like the next, half as many replays do as well.
+  Vector costs(count);
+  for (Index i = 0; i < count; ++i) costs(i) = replays_[i].run({&lessons[0].trial->proposal, 1}).cost(0);
+  if (costs.maxCoeff() - costs.minCoeff() < K(alike, 0.4) * std::abs(costs.mean())) {
+    while (std::ssize(replays_) > count / 2) replays_.pop_back();
+  }
 }
 
 /// A flaw in a few episodes only loses those. In most of the completed ones, it is the rig's.

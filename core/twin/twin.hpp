@@ -22,6 +22,7 @@ class Twin {
   /// What each replay makes of these.
   std::vector<Replayed> run(std::span<const Proposal> proposals) const;
   std::optional<size_t> metric_place(const std::string& name) const;
+  Index replays() const { return std::ssize(replays_); }
   /// How many episodes it learned from.
   size_t episodes() const { return records_.size(); }
   /// It has no completed episode, and replays only the starts of failed ones.
