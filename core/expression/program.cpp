@@ -21,7 +21,7 @@ double greater(double a, double b) { return unless_nan(a, b, std::max(a, b)); }
 
 template <class Function>
 Operation operation_of(Function single) {
-  return {single, [](Lanes& to, const Lanes& a, const Lanes& b, const Lanes& c) {
+  return {single, [](LaneValues& to, const LaneValues& a, const LaneValues& b, const LaneValues& c) {
             #pragma omp simd
             for (int i = 0; i < lanes; ++i) to[i] = Function()(a[i], b[i], c[i]);
           }};
@@ -145,7 +145,7 @@ void Program::run(Memory& memory) const {
   }
 }
 
-void Program::run(std::vector<Lanes>& memory) const {
+void Program::run(std::vector<LaneValues>& memory) const {
   for (const Instruction& step : code_) {
     step.operation.across(memory[step.to], memory[step.a], memory[step.b], memory[step.c]);
   }

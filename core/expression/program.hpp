@@ -33,12 +33,12 @@ class Memory {
 
 /// A value in each of several runs that advance in step, so that one instruction serves them all.
 inline constexpr int lanes = 16;
-struct alignas(64) Lanes : std::array<double, lanes> {};
+struct alignas(64) LaneValues : std::array<double, lanes> {};
 
 /// An operator or a function, on one run and on all lanes.
 struct Operation {
   double (*single)(double, double, double);
-  void (*across)(Lanes& to, const Lanes& a, const Lanes& b, const Lanes& c);
+  void (*across)(LaneValues& to, const LaneValues& a, const LaneValues& b, const LaneValues& c);
 };
 
 /// What an expression may refer to.
@@ -62,7 +62,7 @@ class Program {
   void copy(Slot from, Slot to);
   void run(Memory& memory) const;
   /// `memory` has an element for each slot.
-  void run(std::vector<Lanes>& memory) const;
+  void run(std::vector<LaneValues>& memory) const;
   bool reads(Slot slot) const;
 
  private:

@@ -17,7 +17,7 @@ ModelView::ModelView(const Belief& belief, const Space& space, const Box& box)
             box.upper.data(),
             belief.ranked().data(),
             count_of(belief.ranked()),
-            belief.incumbent() - (belief.guided() ? K(tmargin, 0) : K(margin, 0)) / belief.model().scale.spread - K(nmargin, 0) * std::sqrt(belief.cost().noise_variance()) - K(smargin, 0),
+            belief.incumbent() - (belief.guided() ? K(tmargin, 0.02) : K(margin, 0)) / belief.model().scale.spread - K(nmargin, 0) * std::sqrt(belief.cost().noise_variance()) - K(smargin, 0),
             belief.cost().noise_variance(),
             sdk::forward<Self, &Self::predict, In, size_t, Out, Out, Out, Out>,
             sdk::forward<Self, &Self::covariance, In, size_t, In, size_t, Out>,

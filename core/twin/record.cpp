@@ -44,7 +44,7 @@ std::vector<Index> grid_places(const Vector& t) {
   Vector sorted = gaps;
   std::sort(sorted.begin(), sorted.end());
   const Eigen::ArrayXd steps = gaps / sorted(sorted.size() / 2);
-  const bool stamped = ((steps - steps.round()).abs() < 0.1 && steps > 0.5).all();
+  const bool stamped = steps.mean() < 3 && ((steps - steps.round()).abs() < 0.1 && steps > 0.5).all();
   const double missing = stamped ? 1 - static_cast<double>(count - 1) / steps.round().sum() : 0;
   if (missing > most_missing) throw NoTwin(fmt::format("{:.0f}% of the samples are missing", 100 * missing));
   std::vector<Index> places{0};

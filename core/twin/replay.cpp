@@ -9,7 +9,7 @@ namespace {
 constexpr float furthest = 1e4F;
 constexpr Index group = 4;
 
-auto array_of(Lanes& values) { return Eigen::Map<Eigen::Array<double, lanes, 1>>(values.data()); }
+auto array_of(LaneValues& values) { return Eigen::Map<Eigen::Array<double, lanes, 1>>(values.data()); }
 
 }  // namespace
 
@@ -116,7 +116,7 @@ class Replay::Batch {
   const PlantModel& model_;
   const Record& record_;
   Index used_, sensors_;
-  std::vector<Lanes> memory_;
+  std::vector<LaneValues> memory_;
   std::vector<Accumulator> tallies_;
   Terms terms_;
   FilterBank bank_;  ///< Of `changes_`.
