@@ -4,7 +4,7 @@ target_include_directories(sdk INTERFACE sdk)
 set(JSON nlohmann_json::nlohmann_json)
 
 gaintune_library(numerics core/numerics
-  SOURCES cholesky.cpp minimise.cpp normal.cpp orthant.cpp sobol.cpp
+  SOURCES cholesky.cpp minimise.cpp normal.cpp orthant.cpp product.cpp sobol.cpp
   PUBLIC sdk Eigen3::Eigen PRIVATE Boost::headers)
 gaintune_library(expression core/expression
   SOURCES parse.cpp program.cpp
@@ -28,7 +28,7 @@ gaintune_library(lqr core/lqr
   SOURCES design.cpp riccati.cpp
   PUBLIC loader numerics PRIVATE fmt::fmt)
 gaintune_library(model core/model
-  SOURCES fit.cpp gaussian_process.cpp kernel.cpp stability.cpp warp.cpp
+  SOURCES condense.cpp fit.cpp gaussian_process.cpp kernel.cpp stability.cpp warp.cpp
   PUBLIC loader numerics)
 gaintune_library(search core/search
   SOURCES acquisition.cpp belief.cpp evidence.cpp maximise.cpp recommend.cpp search.cpp space.cpp

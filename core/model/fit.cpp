@@ -1,5 +1,6 @@
 #include "core/model/fit.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <vector>
 
@@ -8,66 +9,122 @@
 namespace gaintune {
 namespace {
 
-/// A fit costs the cube of the observations' number, and gains little from more than this.
-constexpr Index most_fitted = 256;
+/// Up to this many observations, each start gets a whole descent.
+constexpr Index few = 64;
+constexpr int structure_rounds = 3;
 
-/// A row for each hyperparameter: mean, deviation, lower and upper bound.
-Matrix prior_table(const Kernel& kernel) {
-  std::vector<gt_prior> priors(kernel.priors().begin(), kernel.priors().end());
-  priors.push_back({std::log(0.1), 1.5, std::log(1e-3), std::log(2.0)});  // the noise
-  Matrix table(priors.size(), 4);
-  for (Index i = 0; i < table.rows(); ++i) {
-    table.row(i) << priors[i].mean, priors[i].deviation, priors[i].lower, priors[i].upper;
-  }
-  return table;
-}
-
-Observations thinned(const Observations& data) {
-  const Index count = data.values.size();
-  std::vector<Index> kept(std::min(count, most_fitted));
-  for (Index i = 0; i < std::ssize(kept); ++i) kept[i] = i * count / std::ssize(kept);
+Observations thinned(const Observations& data, Index most) {
+  const auto kept = evenly(std::min(data.values.size(), most), data.values.size());
   return {data.points(kept, Eigen::all), data.values(kept),
           data.extra_noise.size() > 0 ? Vector(data.extra_noise(kept)) : Vector()};
 }
 
-}  // namespace
-
-Field hyperparameter_loss(const Kernel& kernel, const Observations& data, const Points& rows) {
-  const Matrix priors = prior_table(kernel);
-  Field loss{Vector(rows.rows()), Matrix::Zero(rows.rows(), rows.cols())};
-  for (Index i = 0; i < rows.rows(); ++i) {
-    const Hyperparameters at = rows.row(i);
-    const Vector z = (at - priors.col(0)).cwiseQuotient(priors.col(1));
-    try {
-      const GaussianProcess process(kernel, at, data);
-      loss.value(i) = z.squaredNorm() / 2 - process.log_likelihood();
-      loss.gradient.row(i) = z.cwiseQuotient(priors.col(1)) - process.log_likelihood_gradient();
-    } catch (const NumericalError&) {
-      loss.value(i) = std::numeric_limits<double>::infinity();
+class Fit {
+ public:
+  Fit(const Kernel& kernel, const gt_prior& noise) : kernel_(kernel) {
+    std::vector<gt_prior> priors(kernel.priors().begin(), kernel.priors().end());
+    priors.push_back(noise);
+    for (Vector* column : {&mean_, &deviation_, &box_.lower, &box_.upper}) {
+      column->resize(std::ssize(priors));
+    }
+    for (Index i = 0; i < mean_.size(); ++i) {
+      mean_(i) = priors[i].mean;
+      deviation_(i) = priors[i].deviation;
+      box_.lower(i) = priors[i].lower;
+      box_.upper(i) = priors[i].upper;
     }
   }
-  return loss;
+
+  Field loss(const Observations& data, const Points& rows, Gradients gradients) const {
+    Field found{Vector(rows.rows()), Matrix::Zero(rows.rows(), rows.cols())};
+    for (Index i = 0; i < rows.rows(); ++i) {
+      const Hyperparameters at = rows.row(i);
+      const Vector z = (at - mean_).cwiseQuotient(deviation_);
+      try {
+        const GaussianProcess process(kernel_, at, data);
+        found.value(i) = z.squaredNorm() / 2 - process.log_likelihood();
+        if (gradients == Gradients::no) continue;
+        found.gradient.row(i) = z.cwiseQuotient(deviation_) - process.log_likelihood_gradient();
+      } catch (const NumericalError&) {
+        found.value(i) = std::numeric_limits<double>::infinity();
+      }
+    }
+    return found;
+  }
+
+  Hyperparameters run(const Observations& all, const Hyperparameters& previous) const {
+    if (box_.lower == box_.upper) return box_.lower;
+    // A fit costs the cube of the observations' number, and gains little from more than this.
+    const Observations data = thinned(all, std::clamp<Index>(32 * mean_.size(), 256, 512));
+    const Index count = data.values.size();
+    Points starts(previous.size() == mean_.size() ? 2 : 1, mean_.size());
+    starts.row(0) = inside(mean_);
+    if (starts.rows() == 2) starts.row(1) = inside(previous);
+    if (count > few) {
+      // A third of the observations shows the way for a twenty-seventh of the work.
+      starts.row(0) = descend(thinned(data, std::max(few, count / 3)), starts.topRows(1), 0.7);
+      if (starts.rows() == 2) starts = lowest(starts, loss(data, starts, Gradients::no).value).transpose();
+    }
+    Hyperparameters best = descend(data, starts, count > few ? 0.2 : 0.7);
+    for (int round = 0; round < structure_rounds && kernel_.has_structure(); ++round) {
+      const Index size = best.size() - 1;
+      const Vector theta = kernel_.restructured(best.head(size), data.points, data.values,
+                                                data.noise(std::exp(2 * best(size))));
+      if (theta == best.head(size)) break;
+      best.head(size) = theta;
+      best = descend(data, best.transpose(), 0.2);
+    }
+    return best;
+  }
+
+ private:
+  Vector inside(const Vector& x) const { return x.cwiseMax(box_.lower).cwiseMin(box_.upper); }
+
+  static Hyperparameters lowest(const Points& rows, const Vector& losses) {
+    Index best = 0;
+    if (std::isinf(losses.minCoeff(&best))) {
+      throw NumericalError("the kernel gives no valid covariance for these trials");
+    }
+    return rows.row(best);
+  }
+
+  /// A prior much narrower than the others would make a ravine, so steps are in its deviations.
+  Hyperparameters descend(const Observations& data, const Points& starts, double first_step) const {
+    const Vector unit = (2 * deviation_).cwiseMin(1);
+    const auto in_units = [&](const Points& rows) -> Points {
+      return rows * unit.cwiseInverse().asDiagonal();
+    };
+    const auto bound = [&](const Vector& x) {
+      return in_units(x.transpose().replicate(starts.rows(), 1));
+    };
+    const Minima minima = minimise(
+        [&](const Points& rows) {
+          Field found = loss(data, rows * unit.asDiagonal(), Gradients::yes);
+          found.gradient *= unit.asDiagonal();
+          return found;
+        },
+        in_units(starts), bound(box_.lower), bound(box_.upper),
+        {.evaluations = 60, .tolerance = 1e-3, .first_step = first_step});
+    return inside(lowest(minima.points, minima.values).cwiseProduct(unit));
+  }
+
+  const Kernel& kernel_;
+  Vector mean_, deviation_;
+  Box box_;
+};
+
+}  // namespace
+
+gt_prior usual_noise_prior() { return {std::log(0.1), 1.5, std::log(1e-3), std::log(2.0)}; }
+
+Field hyperparameter_loss(const Kernel& kernel, const Observations& data, const Points& rows,
+                          const gt_prior& noise) {
+  return Fit(kernel, noise).loss(data, rows, Gradients::yes);
 }
 
 Hyperparameters fit_hyperparameters(const Kernel& kernel, const Observations& data,
-                                    const Hyperparameters& previous) {
-  const Matrix priors = prior_table(kernel);
-  const Index count = previous.size() == priors.rows() ? 2 : 1;
-  const auto rows_of = [&](Index column) -> Points {
-    return priors.col(column).transpose().replicate(count, 1);
-  };
-  Points starts = rows_of(0);
-  if (count == 2) starts.row(1) = previous;
-
-  const Observations fitted = thinned(data);
-  const Minima minima = minimise(
-      [&](const Points& rows) { return hyperparameter_loss(kernel, fitted, rows); }, starts,
-      rows_of(2), rows_of(3), {.evaluations = 60, .tolerance = 1e-3, .first_step = 0.7});
-  Index best = 0;
-  if (std::isinf(minima.values.minCoeff(&best))) {
-    throw NumericalError("the kernel gives no valid covariance for these trials");
-  }
-  return minima.points.row(best);
+                                    const Hyperparameters& previous, const gt_prior& noise) {
+  return Fit(kernel, noise).run(data, previous);
 }
 
 }  // namespace gaintune

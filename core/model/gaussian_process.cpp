@@ -1,77 +1,134 @@
 #include "core/model/gaussian_process.hpp"
 
+#include <algorithm>
 #include <numbers>
 
-#include "core/numerics/cholesky.hpp"
-
 namespace gaintune {
+namespace {
+
+/// Points whose covariances with the basis stay in the cache together.
+constexpr Index batch_points = 64;
+
+Condensed condense(const Kernel& kernel, const Vector& theta, const Observations& data,
+                   double noise_variance) {
+  const Index count = data.values.size();
+  if (count <= GaussianProcess::most_exact) {
+    return condense_exactly(kernel, theta, data, noise_variance);
+  }
+  // This keeps count * size^2, and so the time, the same from 3,000 to 12,000 observations.
+  const auto size = static_cast<Index>(std::sqrt(3e9 / static_cast<double>(count)));
+  return condense_onto(std::clamp<Index>(size, 500, GaussianProcess::most_exact), kernel, theta,
+                       data, noise_variance);
+}
+
+}  // namespace
 
 GaussianProcess::GaussianProcess(Kernel kernel, const Hyperparameters& hyperparameters,
                                  Observations data)
     : kernel_(std::move(kernel)),
       theta_(hyperparameters.head(hyperparameters.size() - 1)),
       noise_variance_(std::exp(2 * hyperparameters(theta_.size()))),
-      data_(std::move(data)) {
-  Matrix covariance = kernel_.covariance(theta_, points(), points());
-  covariance.diagonal().array() += noise_variance_;
-  if (data_.extra_noise.size() > 0) covariance.diagonal() += data_.extra_noise;
-  whitener_ = inverse_cholesky(covariance);
-  const Vector ones = whitener_.rowwise().sum();
-  const Vector values = whitener_ * data_.values;
-  mean_ = ones.dot(values) / ones.squaredNorm();
-  weights_ = whitener_.transpose() * (values - mean_ * ones);
+      data_(std::move(data)),
+      model_(condense(kernel_, theta_, data_, noise_variance_)) {}
+
+void GaussianProcess::require_exact() const {
+  if (data_.values.size() > most_exact) {
+    throw std::logic_error("a condensed model has no likelihood");
+  }
 }
 
 double GaussianProcess::log_likelihood() const {
-  const auto count = static_cast<double>(weights_.size());
-  return whitener_.diagonal().array().log().sum() -
-         (weights_.dot(data_.values) + count * std::log(2 * std::numbers::pi)) / 2;
+  require_exact();
+  const auto count = static_cast<double>(data_.values.size());
+  return model_.whitener.diagonal().array().log().sum() -
+         (model_.weights.dot(data_.values) + count * std::log(2 * std::numbers::pi)) / 2;
 }
 
 Vector GaussianProcess::log_likelihood_gradient() const {
-  // The derivative in K. That in the mean is zero, since the mean is at its best.
-  Matrix slope = weights_ * weights_.transpose();
-  slope = (slope - lower_transposed_times(whitener_, whitener_)) / 2;
+  require_exact();
+  // The derivative in K is (weights weights' - K^-1) / 2, here folded onto its lower triangle.
+  // That in the mean is zero, since the mean is at its best.
+  Matrix slope = lower_gram(model_.whitener, -1);
+  const Index count = slope.rows();
+  for (Index j = 0; j < count; ++j) {
+    slope.col(j).head(j).setZero();
+    slope.col(j).tail(count - j) += model_.weights(j) * model_.weights.tail(count - j);
+    slope(j, j) /= 2;
+  }
   Vector gradient(theta_.size() + 1);
   gradient << kernel_.theta_gradient(theta_, points(), slope), 2 * noise_variance_ * slope.trace();
   return gradient;
 }
 
+Matrix GaussianProcess::prior_with_basis(const Points& points) const {
+  return kernel_.covariance(theta_, model_.basis, points);
+}
+
+Matrix GaussianProcess::whiten(const Matrix& cross) const {
+  if (!whitener_) whitener_ = Packed({model_.whitener, Shape::lower});
+  return *whitener_ * cross;
+}
+
+Matrix GaussianProcess::solve(const Matrix& white) const {
+  if (!transposed_whitener_) {
+    transposed_whitener_ = Packed({model_.whitener.transpose(), Shape::upper});
+  }
+  return *transposed_whitener_ * white;
+}
+
+Vector GaussianProcess::mean(const Points& points) const {
+  Vector means(points.rows());
+  for (Index first = 0; first < points.rows(); first += batch_points) {
+    const Index count = std::min(batch_points, points.rows() - first);
+    const Matrix cross = prior_with_basis(points.middleRows(first, count));
+    means.segment(first, count) = cross.transpose().lazyProduct(model_.weights);
+  }
+  return means.array() + model_.level;
+}
+
 Prediction GaussianProcess::predict(const Points& points, Gradients gradients) const {
-  const Matrix cross = kernel_.covariance(theta_, data_.points, points);
-  const Matrix white = lower_times(whitener_, cross);
-  Prediction result{{(cross.transpose() * weights_).array() + mean_, {}},
-                    kernel_.variance(theta_, points, gradients)};
-  Vector& variance = result.variance.value;
-  variance = (variance - white.colwise().squaredNorm().transpose()).cwiseMax(1e-12);
-  if (gradients == Gradients::yes) {
-    result.mean.gradient =
-        kernel_.point_gradient(theta_, data_.points, points, weights_.replicate(1, points.rows()));
-    result.variance.gradient -=
-        2 * kernel_.point_gradient(theta_, data_.points, points,
-                                   lower_transposed_times(whitener_, white));
+  Prediction result{field_for(points, gradients), kernel_.variance(theta_, points, gradients)};
+  for (Index first = 0; first < points.rows(); first += batch_points) {
+    const Index count = std::min(batch_points, points.rows() - first);
+    const Points some = points.middleRows(first, count);
+    const Matrix cross = prior_with_basis(some);
+    const Matrix white = whiten(cross);
+    for (Index j = 0; j < count; ++j) {
+      result.mean.value(first + j) = model_.level + cross.col(j).dot(model_.weights);
+      double& variance = result.variance.value(first + j);
+      variance = std::max(variance - white.col(j).squaredNorm(), 1e-12);
+    }
+    if (gradients == Gradients::no) continue;
+    result.mean.gradient.middleRows(first, count) =
+        kernel_.point_gradient(theta_, model_.basis, some, model_.weights.replicate(1, count));
+    result.variance.gradient.middleRows(first, count) -=
+        2 * kernel_.point_gradient(theta_, model_.basis, some, solve(white));
   }
   return result;
 }
 
-const Matrix& GaussianProcess::solved_for(const Points& a) const {
-  if (anchors_.rows() != a.rows() || anchors_ != a) {
-    const Matrix white = lower_times(whitener_, kernel_.covariance(theta_, points(), a));
-    solved_anchors_ = lower_transposed_times(whitener_, white);
-    anchors_ = a;
+const GaussianProcess::Anchors& GaussianProcess::anchored(const Points& a) const {
+  if (!anchors_ || anchors_->points.rows() != a.rows() || anchors_->points != a) {
+    const Matrix solved = solve(whiten(prior_with_basis(a)));
+    anchors_ = {a, Packed(solved), Packed(solved.transpose())};
   }
-  return solved_anchors_;
+  return *anchors_;
 }
 
 Matrix GaussianProcess::covariance(const Points& a, const Points& b) const {
-  return kernel_.covariance(theta_, a, b) -
-         solved_for(a).transpose() * kernel_.covariance(theta_, points(), b);
+  Matrix result = kernel_.covariance(theta_, a, b);
+  for (Index first = 0; first < b.rows(); first += batch_points) {
+    const Index count = std::min(batch_points, b.rows() - first);
+    anchored(a).transposed.multiply(prior_with_basis(b.middleRows(first, count)), -1,
+                                    Packed::Mode::add, result.middleCols(first, count));
+  }
+  return result;
 }
 
 Matrix GaussianProcess::covariance_gradient(const Points& a, const Points& b,
                                             const Matrix& weights) const {
   return kernel_.point_gradient(theta_, a, b, weights) -
-         kernel_.point_gradient(theta_, points(), b, solved_for(a) * weights);
+         kernel_.point_gradient(theta_, model_.basis, b, anchored(a).solved * weights);
 }
 
 }  // namespace gaintune

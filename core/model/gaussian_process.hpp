@@ -1,21 +1,21 @@
 // Regression by a Gaussian process with a constant mean (Rasmussen and Williams 2006, ch. 2 and 5).
 #pragma once
 
-#include "core/model/kernel.hpp"
+#include <optional>
+
+#include "core/model/condense.hpp"
+#include "core/numerics/product.hpp"
 
 namespace gaintune {
-
-struct Observations {
-  Points points;
-  Vector values;            ///< Of about zero mean and unit variance.
-  Vector extra_noise = {};  ///< A variance for each, on top of the common one. May be empty.
-};
 
 /// The kernel's own, followed by the logarithm of the noise's standard deviation.
 using Hyperparameters = Vector;
 
 class GaussianProcess {
  public:
+  /// With more observations than this, the model is condensed onto some of them.
+  static constexpr Index most_exact = 1000;
+
   /// The mean is the one that fits best, by generalised least squares. Adds jitter, if it must,
   /// until the covariance factorises, and throws NumericalError if none is enough.
   GaussianProcess(Kernel kernel, const Hyperparameters& hyperparameters, Observations data);
@@ -23,10 +23,13 @@ class GaussianProcess {
   const Points& points() const { return data_.points; }
   double noise_variance() const { return noise_variance_; }
 
+  /// These two are for exact models only.
   double log_likelihood() const;
   /// In the hyperparameters.
   Vector log_likelihood_gradient() const;
 
+  /// Much quicker than a whole prediction.
+  Vector mean(const Points& points) const;
   /// Of the function without its noise.
   Prediction predict(const Points& points, Gradients gradients) const;
   Matrix covariance(const Points& a, const Points& b) const;
@@ -34,18 +37,27 @@ class GaussianProcess {
   Matrix covariance_gradient(const Points& a, const Points& b, const Matrix& weights) const;
 
  private:
-  /// K^-1 k(X, a), remembered for the last `a`.
-  const Matrix& solved_for(const Points& a) const;
+  /// K^-1 k(basis, points), both ways round.
+  struct Anchors {
+    Points points;
+    Packed solved, transposed;
+  };
+
+  void require_exact() const;
+  Matrix prior_with_basis(const Points& points) const;
+  Matrix whiten(const Matrix& cross) const;
+  /// Finishes the product with K^-1 that `whiten` began.
+  Matrix solve(const Matrix& white) const;
+  const Anchors& anchored(const Points& a) const;
 
   Kernel kernel_;
   Vector theta_;
   double noise_variance_;
   Observations data_;
-  Matrix whitener_;  ///< L^-1, where K = L L'.
-  double mean_ = 0;
-  Vector weights_;  ///< K^-1 (y - mean)
-  mutable Points anchors_;
-  mutable Matrix solved_anchors_;
+  Condensed model_;
+  // Made on first use, since the fit needs none of them.
+  mutable std::optional<Packed> whitener_, transposed_whitener_;
+  mutable std::optional<Anchors> anchors_;
 };
 
 }  // namespace gaintune

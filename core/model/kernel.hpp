@@ -15,10 +15,15 @@ class Kernel {
 
   std::span<const gt_prior> priors() const;
   Matrix covariance(const Vector& theta, const Points& a, const Points& b) const;
+  /// Of the points with themselves. The entries above the diagonal are not set.
+  Matrix lower_covariance(const Vector& theta, const Points& points) const;
   Field variance(const Vector& theta, const Points& points, Gradients gradients) const;
   Vector theta_gradient(const Vector& theta, const Points& points, const Matrix& weights) const;
   Matrix point_gradient(const Vector& theta, const Points& a, const Points& b,
                         const Matrix& weights) const;
+  bool has_structure() const;
+  Vector restructured(Vector theta, const Points& points, const Vector& values,
+                      const Vector& noise) const;
 
  private:
   std::shared_ptr<const Instance> instance_;

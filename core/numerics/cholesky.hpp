@@ -1,12 +1,14 @@
+// Factors L L' of a covariance, of which only the lower triangle is read. The diagonal is raised,
+// from 1e-10 to 1e-2 of its mean, if that is what it takes; past that, NumericalError is thrown.
 #pragma once
 
 #include "core/numerics/matrix.hpp"
 
 namespace gaintune {
 
-/// L^-1, where L L' is the covariance. With it, solving for a batch is one matrix product.
-/// Raises the diagonal, from 1e-10 to 1e-2 of its mean, if that is what it takes; past that,
-/// throws NumericalError.
+Matrix cholesky(const Matrix& covariance);
+
+/// L^-1. With it, solving for a batch is one matrix product.
 Matrix inverse_cholesky(const Matrix& covariance);
 
 Matrix lower_times(const Matrix& lower, const Matrix& right);

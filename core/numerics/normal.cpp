@@ -3,9 +3,26 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace gaintune {
 namespace {
+
+constexpr double far_tail = -5;
+
+double log_pdf(double z) { return -z * z / 2 - 0.91893853320467274178; }
+
+double mass_beyond(double z) { return std::erfc(std::abs(z) / std::numbers::sqrt2) / 2; }
+
+/// Laplace's continued fraction: hazard = x + 1 / (x + 2 / (x + 3 / ...)), with x = -z. Its
+/// numerator and denominator are kept apart, over powers of x, which saves the divisions.
+double far_excess(double z) {
+  const double inverse_square = 1 / (z * z);
+  double above = 0;
+  double below = 1;
+  for (int k = 28; k >= 1; --k) above = k * std::exchange(below, below + above * inverse_square);
+  return above / (below * -z);
+}
 
 /// A function of a normal variable's mean and deviation, with its two partial derivatives.
 struct Partials {
@@ -30,18 +47,30 @@ Field apply_to(const Prediction& prediction, double threshold, Function function
 }  // namespace
 
 NormalTail normal_tail(double z) {
-  constexpr double log_root_two_pi = 0.91893853320467274178;
-  const double log_pdf = -z * z / 2 - log_root_two_pi;
-  if (z > -5) {
-    const double beyond = std::erfc(std::abs(z) / std::numbers::sqrt2) / 2;
+  if (z > far_tail) {
+    const double beyond = mass_beyond(z);
     const double cdf = z > 0 ? 1 - beyond : beyond;
-    const double hazard = std::exp(log_pdf) / cdf;
+    const double hazard = std::exp(log_pdf(z)) / cdf;
     return {z > 0 ? std::log1p(-beyond) : std::log(cdf), hazard, hazard + z};
   }
-  // Laplace's continued fraction: hazard = x + 1 / (x + 2 / (x + 3 / ...)), with x = -z.
+  const double excess = far_excess(z);
+  return {log_pdf(z) - std::log(excess - z), excess - z, excess};
+}
+
+Narrowing narrowing(double z) {
+  double hazard = 0;
   double excess = 0;
-  for (int k = 28; k >= 1; --k) excess = k / (excess - z);
-  return {log_pdf - std::log(excess - z), excess - z, excess};
+  if (z > far_tail) {
+    // From here on the mass beyond is lost in rounding.
+    const double cdf = z > 8.5 ? 1 : z > 0 ? 1 - mass_beyond(z) : mass_beyond(z);
+    hazard = std::exp(std::max(log_pdf(z), -600.0)) / cdf;
+    excess = hazard + z;
+  } else {
+    excess = far_excess(z);
+    hazard = excess - z;
+  }
+  const double share = hazard * excess;
+  return {share, hazard * (1 - share - excess * excess)};
 }
 
 Field log_chance_below(const Prediction& prediction, double threshold) {

@@ -13,6 +13,15 @@ struct NormalTail {
 
 NormalTail normal_tail(double z);
 
+/// The share of its variance that a normal variable loses by being known to be positive, if its
+/// mean is z deviations.
+struct Narrowing {
+  double share;
+  double slope;  ///< In z.
+};
+
+Narrowing narrowing(double z);
+
 /// log P(f < threshold) at each point, for f normal as predicted.
 Field log_chance_below(const Prediction& prediction, double threshold);
 

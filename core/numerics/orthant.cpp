@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "core/numerics/cholesky.hpp"
 #include "core/numerics/normal.hpp"
 
 namespace gaintune {
@@ -63,6 +64,13 @@ Orthant orthant_probability(const Vector& mean, Matrix covariance, double tolera
   const double log_probability =
       log_scale.sum() + (shift.dot(centre) + mean.dot(gradient) - log_determinant) / 2;
   return {log_probability, std::move(gradient), std::move(precision)};
+}
+
+Matrix site_whitener(const Matrix& covariance, const Orthant& sites) {
+  const Vector root = sites.precision.cwiseMax(0).cwiseSqrt();
+  Matrix inner = root.asDiagonal() * covariance * root.asDiagonal();
+  inner.diagonal().array() += 1;
+  return inverse_cholesky(inner) * root.asDiagonal();
 }
 
 }  // namespace gaintune

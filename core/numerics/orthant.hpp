@@ -16,4 +16,8 @@ struct Orthant {
 /// but impossible gets a log_probability of minus infinity, and no gradient.
 Orthant orthant_probability(const Vector& mean, Matrix covariance, double tolerance);
 
+/// A lower triangle W. Anything whose covariances with the vector are c loses the variance |W c|^2
+/// by the event.
+Matrix site_whitener(const Matrix& covariance, const Orthant& sites);
+
 }  // namespace gaintune

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/numerics/orthant.hpp"
+#include "plugins/acquisitions/gaps.hpp"
 
 namespace gaintune {
 
@@ -14,24 +15,17 @@ MinimumBelief minimum_belief(const Vector& mean, const Matrix& covariance, doubl
   MinimumBelief belief{Vector::Constant(n, -std::numeric_limits<double>::infinity()),
                        Matrix::Zero(n, n), 0};
   for (Index k = 0; k < n; ++k) {
-    // Entry k is the smallest if every f_l - f_k is positive. The likeliest to fail come first,
-    // which saves sweeps, and those that cannot fail are left out.
-    const Vector lead = mean.array() - mean(k);
-    const Vector spread =
-        covariance.diagonal().array() + covariance(k, k) - 2 * covariance.col(k).array();
-    const Vector z = lead.array() / spread.array().max(1e-300).sqrt();
-    if (z.minCoeff() < -sure) continue;
+    // The gaps likeliest to fail come first, which saves sweeps, and those that cannot fail are
+    // left out.
+    const Gaps gaps(mean, covariance, k);
+    if (gaps.fewest_deviations() < -sure) continue;
     std::vector<Index> rivals;
     for (Index l = 0; l < n; ++l) {
-      if (l != k && z(l) < sure) rivals.push_back(l);
+      if (l != k && gaps.deviations(l) < sure) rivals.push_back(l);
     }
-    std::ranges::stable_sort(rivals, {}, [&](Index l) { return z(l); });
-    const Vector shared = covariance(rivals, k).array() - covariance(k, k) / 2;
-    Matrix differences = covariance(rivals, rivals);
-    differences.colwise() -= shared;
-    differences.rowwise() -= shared.transpose();
+    std::ranges::stable_sort(rivals, {}, [&](Index l) { return gaps.deviations(l); });
 
-    const Orthant found = orthant_probability(lead(rivals), std::move(differences), tolerance);
+    const Orthant found = orthant_probability(gaps.mean(rivals), gaps.covariance(rivals), tolerance);
     if (!std::isfinite(found.log_probability) || !found.gradient.allFinite()) continue;
     belief.log_probability(k) = found.log_probability;
     belief.gradient(k, rivals) = found.gradient.transpose();
@@ -50,11 +44,8 @@ EntropyGain::EntropyGain(const Posterior& posterior, const Representers& represe
     : posterior_(posterior),
       representers_(representers.points),
       innovations_(normal_quadrature(innovations)) {
-  Matrix covariance = posterior.covariance(representers_, representers_);
-  covariance = (covariance + covariance.transpose()).eval() / 2;
-  covariance.diagonal().array() += 1e-8 * covariance.diagonal().maxCoeff() + 1e-11;
-  const MinimumBelief belief =
-      minimum_belief(posterior.predict(representers_, Gradients::no).mean.value, covariance, 1e-2);
+  const Joint joint = posterior.joint(representers_);
+  const MinimumBelief belief = minimum_belief(joint.mean, joint.covariance, 1e-2);
 
   std::vector<Index> contenders;
   for (Index k = 0; k < representers_.rows(); ++k) {

@@ -2,6 +2,7 @@
 
 #include "gaintune/acquisition.hpp"
 #include "plugins/acquisitions/entropy.hpp"
+#include "plugins/acquisitions/soft_log.hpp"
 
 namespace gaintune {
 
@@ -24,15 +25,9 @@ class EntropySearch {
   }
 
   void score(const double* points, size_t count, double* out, double* gradient) const {
-    Field gain = (*gain_)(posterior_.points_at(points, count), wanted(gradient));
-    // The approximate gain can dip below zero. This is its logarithm where it is clearly
-    // positive, and keeps the order elsewhere.
-    constexpr double floor = 1e-7;
-    for (Index i = 0; i < gain.value.size(); ++i) {
-      if (gradient != nullptr) gain.gradient.row(i) /= std::hypot(gain.value(i), 2 * floor);
-      gain.value(i) = std::asinh(gain.value(i) / (2 * floor)) + std::log(floor);
-    }
-    copy_out(gain, out, gradient);
+    // The approximate gain can dip below zero.
+    copy_out(soft_log((*gain_)(posterior_.points_at(points, count), wanted(gradient)), 1e-7), out,
+             gradient);
   }
 
  private:

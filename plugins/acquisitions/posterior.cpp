@@ -1,5 +1,6 @@
 #include "plugins/acquisitions/posterior.hpp"
 
+#include "core/numerics/normal.hpp"
 #include "gaintune/glue.hpp"
 
 namespace gaintune {
@@ -43,6 +44,18 @@ Vector Posterior::log_chance(const Points& points) const {
 Points Posterior::snapped(Points points) const {
   sdk::call(model_->snap, model_->host, points.data(), count_of(points));
   return points;
+}
+
+Joint Posterior::joint(const Points& points) const {
+  Matrix spread = covariance(points, points);
+  for (Index j = 0; j < spread.cols(); ++j) spread.col(j).head(j) = spread.row(j).head(j);
+  spread.diagonal().array() += 1e-8 * spread.diagonal().maxCoeff() + 1e-11;
+  return {predict(points, Gradients::no).mean.value, std::move(spread)};
+}
+
+Vector Posterior::log_promise(const Points& points) const {
+  return log_expected_improvement(predict(points, Gradients::no), incumbent()).value +
+         log_chance(points);
 }
 
 }  // namespace gaintune

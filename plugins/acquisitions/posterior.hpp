@@ -5,6 +5,11 @@
 
 namespace gaintune {
 
+struct Joint {
+  Vector mean;
+  Matrix covariance;
+};
+
 /// The host's gt_model, on Eigen's types.
 class Posterior {
  public:
@@ -21,6 +26,11 @@ class Posterior {
   Matrix covariance_gradient(const Points& a, const Points& b, const Matrix& weights) const;
   Vector log_chance(const Points& points) const;
   Points snapped(Points points) const;
+
+  /// With enough jitter to outweigh the rounding in the covariance.
+  Joint joint(const Points& points) const;
+  /// The logarithm of expected improvement times the chance of success.
+  Vector log_promise(const Points& points) const;
 
  private:
   const gt_model* model_;

@@ -4,7 +4,6 @@
 #include <numeric>
 #include <vector>
 
-#include "core/numerics/normal.hpp"
 #include "core/numerics/sobol.hpp"
 #include "gaintune/random.hpp"
 
@@ -90,10 +89,7 @@ Representers slice_sample(const LogDensity& density, const Box& box, Points star
 
 Representers draw_representers(const Posterior& posterior, Index count, uint64_t seed) {
   const LogDensity density = [&](const Points& points) -> Vector {
-    const Points allowed = posterior.snapped(points);
-    const Prediction prediction = posterior.predict(allowed, Gradients::no);
-    return log_expected_improvement(prediction, posterior.incumbent()).value +
-           posterior.log_chance(allowed);
+    return posterior.log_promise(posterior.snapped(points));
   };
   const Representers drawn = slice_sample(
       density, posterior.box(), chain_starts(density, posterior, count, derive_seed(seed, 0)),

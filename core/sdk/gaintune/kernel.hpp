@@ -1,5 +1,5 @@
 // A kernel as a C++ class. Its members are those of gt_kernel, without `self` and `error`, and
-// `const std::vector<gt_prior>& priors()`.
+// `const std::vector<gt_prior>& priors()`. `restructure` is optional.
 #pragma once
 
 #include "gaintune/glue.hpp"
@@ -9,7 +9,7 @@ namespace gaintune::sdk {
 template <class Kernel>
 const gt_plugin* export_kernel() {
   using In = const double*;
-  static const gt_kernel functions{
+  static gt_kernel functions{
       sizeof(gt_kernel),
       [](void* self, size_t* count) {
         const std::vector<gt_prior>& priors = static_cast<Kernel*>(self)->priors();
@@ -19,7 +19,11 @@ const gt_plugin* export_kernel() {
       forward<Kernel, &Kernel::covariance, In, In, size_t, In, size_t, double*>,
       forward<Kernel, &Kernel::variance, In, In, size_t, double*, double*>,
       forward<Kernel, &Kernel::theta_gradient, In, In, size_t, In, double*>,
-      forward<Kernel, &Kernel::point_gradient, In, In, size_t, In, size_t, In, double*>};
+      forward<Kernel, &Kernel::point_gradient, In, In, size_t, In, size_t, In, double*>,
+      nullptr};
+  if constexpr (requires { &Kernel::restructure; }) {
+    functions.restructure = forward<Kernel, &Kernel::restructure, double*, In, size_t, In, In>;
+  }
   return describe<Kernel>(GT_KERNEL, &functions);
 }
 

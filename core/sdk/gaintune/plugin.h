@@ -78,7 +78,8 @@ typedef struct gt_context {
 
 /* ---- Kernels ---- */
 
-/* A normal prior, cut off at `lower` and `upper`. Put scales on a logarithmic axis. */
+/* A normal prior, cut off at `lower` and `upper`. Put scales on a logarithmic axis. Equal bounds
+ * fix the hyperparameter, and an infinite deviation makes the prior flat. */
 typedef struct gt_prior {
   double mean, deviation, lower, upper;
 } gt_prior;
@@ -101,6 +102,11 @@ typedef struct gt_kernel {
   gt_result (*point_gradient)(void* self, const double* theta, const double* a, size_t a_count,
                               const double* b, size_t b_count, const double* weights, double* out,
                               gt_error* error);
+  /* May be NULL. Changes, in place, those entries of `theta` that no gradient can move, such as
+   * the groups of an additive kernel, so as to explain `values` at the points `a` better. `noise`
+   * has a variance for each. Give such entries flat priors and a theta_gradient of 0. */
+  gt_result (*restructure)(void* self, double* theta, const double* a, size_t count,
+                           const double* values, const double* noise, gt_error* error);
 } gt_kernel;
 
 /* ---- Acquisition functions ---- */

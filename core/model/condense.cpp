@@ -1,0 +1,96 @@
+#include "core/model/condense.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/numerics/cholesky.hpp"
+#include "core/numerics/product.hpp"
+
+namespace gaintune {
+namespace {
+
+/// A quarter are the latest, since the variance falls fully only at the basis, and the search
+/// would else return to them. A quarter are the lowest, where detail matters. The rest are spread.
+std::vector<Index> basis_rows(const Vector& values, Index size) {
+  const Index quarter = size / 4;
+  std::vector<Index> rest(values.size());
+  std::iota(rest.begin(), rest.end(), 0);
+  std::vector<Index> rows(rest.end() - quarter, rest.end());
+  rest.resize(rest.size() - quarter);
+  std::ranges::stable_sort(rest, {}, [&](Index i) { return values(i); });
+  rows.insert(rows.end(), rest.begin(), rest.begin() + quarter);
+  for (const Index i : evenly(size - 2 * quarter, std::ssize(rest) - quarter)) {
+    rows.push_back(rest[quarter + i]);
+  }
+  return rows;
+}
+
+/// A lower triangle R with R' R = I - settled' settled.
+Matrix root_of_remainder(const Matrix& settled) {
+  Matrix remainder = lower_gram(settled, -1);
+  remainder.diagonal().array() += 1 + 1e-12;
+  // Reversing rows and columns turns L L' into the R' R that is wanted.
+  return cholesky(remainder.transpose().reverse()).transpose().reverse();
+}
+
+}  // namespace
+
+Condensed condense_exactly(const Kernel& kernel, const Vector& theta, const Observations& data,
+                           double noise_variance) {
+  Matrix covariance = kernel.lower_covariance(theta, data.points);
+  covariance.diagonal() += data.noise(noise_variance);
+  Condensed result{data.points, inverse_cholesky(covariance), 0, {}};
+  const Index count = data.values.size();
+  Vector ones = Vector::Zero(count);
+  Vector values = Vector::Zero(count);
+  for (Index j = 0; j < count; ++j) {
+    ones += result.whitener.col(j);
+    values += data.values(j) * result.whitener.col(j);
+  }
+  result.level = ones.dot(values) / ones.squaredNorm();
+  values -= result.level * ones;
+  result.weights = result.whitener.transpose().lazyProduct(values);
+  return result;
+}
+
+Condensed condense_onto(Index size, const Kernel& kernel, const Vector& theta,
+                        const Observations& data, double noise_variance) {
+  constexpr Index batch = 256;
+  Condensed result{data.points(basis_rows(data.values, size), Eigen::all), {}, 0, {}};
+  Matrix prior = kernel.lower_covariance(theta, result.basis);
+  prior.diagonal() *= 1 + 1e-9;  // trials may repeat
+  const Matrix unmixer = inverse_cholesky(prior);
+  const Packed unmix({unmixer, Shape::lower});
+
+  // This is linear regression on the features unmixer k, whose weights are standard normal, and
+  // on a constant. The values ride along as a last feature.
+  const Vector noise = data.noise(noise_variance);
+  Matrix moments = Matrix::Zero(size + 2, size + 2);
+  for (Index first = 0; first < noise.size(); first += batch) {
+    const Index count = std::min(batch, noise.size() - first);
+    const Points points = data.points.middleRows(first, count);
+    const Vector variance = kernel.variance(theta, points, Gradients::no).value;
+    Matrix features(size + 2, count);
+    unmix.multiply(kernel.covariance(theta, result.basis, points), 1, Packed::Mode::set,
+                   features.topRows(size));
+    for (Index j = 0; j < count; ++j) {
+      const double unexplained = variance(j) - features.col(j).head(size).squaredNorm();
+      features.col(j).tail(2) << 1, data.values(first + j);
+      features.col(j) *= 1 / std::sqrt(noise(first + j) + std::max(unexplained, 0.0));
+    }
+    Packed(features).multiply(features.transpose(), 1, Packed::Mode::add, moments, Shape::lower);
+  }
+  moments.diagonal().head(size).array() += 1;
+  moments(size, size) *= 1 + 1e-14;  // the basis can all but mimic a constant
+
+  const Matrix solver = inverse_cholesky(moments.topLeftCorner(size + 1, size + 1));
+  const Vector best =
+      lower_transposed_times(solver, lower_times(solver, moments.row(size + 1).head(size + 1).transpose()));
+  result.level = best(size);
+  result.weights = lower_transposed_times(unmixer, best.head(size));
+  const Matrix root = root_of_remainder(solver.topLeftCorner(size, size));
+  result.whitener = product({root, Shape::lower}, {unmixer, Shape::lower});
+  return result;
+}
+
+}  // namespace gaintune

@@ -1,0 +1,28 @@
+// A posterior in the form that predictions use.
+#pragma once
+
+#include "core/model/kernel.hpp"
+#include "core/model/observations.hpp"
+
+namespace gaintune {
+
+/// With k the covariance of `basis` and x, the mean at x is level + weights' k, and the variance
+/// is the prior's less |whitener k|^2.
+struct Condensed {
+  Points basis;
+  Matrix whitener;  ///< Lower triangular.
+  double level = 0;
+  Vector weights;
+};
+
+/// The basis is the observations, the whitener L^-1, and the weights K^-1 (y - level).
+Condensed condense_exactly(const Kernel& kernel, const Vector& theta, const Observations& data,
+                           double noise_variance);
+
+/// All observations count, through their covariance with a basis of `size` of them; what that
+/// cannot explain is taken for noise (FITC; Snelson and Ghahramani 2006). The time is in
+/// proportion to their number times size^2, and the memory to size^2.
+Condensed condense_onto(Index size, const Kernel& kernel, const Vector& theta,
+                        const Observations& data, double noise_variance);
+
+}  // namespace gaintune

@@ -1,0 +1,125 @@
+#include <limits>
+
+#include "gaintune/kernel.hpp"
+#include "groups.hpp"
+#include "scales.hpp"
+
+namespace gaintune {
+
+/// A sum of functions of a few coordinates each (Wang and Jegelka 2017). For each coordinate,
+/// theta holds the logarithm of its lengthscale over the common one; then, for each, that of its
+/// share of the amplitude; then, for each, the first coordinate of its group. The logarithms of the
+/// common lengthscale and of the amplitude come last. With few trials for each coordinate, it is
+/// the common values that the data can settle.
+class Additive {
+ public:
+  static sdk::About about() {
+    sdk::About about{"1.0", "a sum over groups of parameters, which it learns", scale_settings()};
+    about.settings.push_back({"largest_group", GT_NUMBER, "5", "the most coordinates in a group"});
+    return about;
+  }
+
+  Additive(Value settings, const gt_context& context)
+      : dimensions_(context.dimensions), largest_(settings["largest_group"].integer(1, 1000)) {
+    const gt_prior departure{0, 0.5, -3, 3};
+    const gt_prior usual = usual_lengthscale(0.4);
+    const bool given = settings.find("lengthscale").has_value();
+    priors_ = lengthscale_priors(settings, dimensions_, given ? usual : departure);
+    priors_.insert(priors_.end(), dimensions_, departure);
+    for (size_t d = 0; d < dimensions_; ++d) {
+      const auto alone = static_cast<double>(d);
+      priors_.push_back({alone, std::numeric_limits<double>::infinity(), 0, alone});
+    }
+    priors_.push_back(given ? gt_prior{0, 1, 0, 0} : usual);
+    priors_.push_back(amplitude_prior(settings));
+  }
+
+  const std::vector<gt_prior>& priors() const { return priors_; }
+
+  void covariance(const double* theta, const double* a, size_t a_count, const double* b,
+                  size_t b_count, double* out) const {
+    const Scales scales = scales_in(theta);
+    bool add = false;
+    for (const Group& group : groups_in(theta)) {
+      scales.term(group, {a, a_count}).covariance({b, b_count}, std::exchange(add, true), out);
+    }
+  }
+
+  void variance(const double* theta, const double* /*points*/, size_t count, double* out,
+                double* gradient) const {
+    constant_variance(height(theta), count, dimensions_, out, gradient);
+  }
+
+  void theta_gradient(const double* theta, const double* points, size_t count,
+                      const double* weights, double* out) const {
+    const Scales scales = scales_in(theta);
+    std::fill_n(out, priors_.size(), 0.0);
+    double* shares = out + dimensions_;
+    double& common = out[3 * dimensions_];
+    double& amplitude = out[3 * dimensions_ + 1];
+    for (const Group& group : groups_in(theta)) {
+      const auto slopes =
+          scales.term(group, {points, count}).theta_gradient({points, count}, weights);
+      amplitude += 2 * slopes.height;
+      for (size_t i = 0; i < group.size(); ++i) {
+        common += out[group[i]] = slopes.lengthscales[i];
+        shares[group[i]] = 2 * slopes.height * scales.variances[group[i]] / scales.variance(group);
+      }
+    }
+    // One's share grows at the expense of all.
+    for (size_t d = 0; d < dimensions_; ++d) {
+      shares[d] -= amplitude * scales.variances[d] / height(theta);
+    }
+  }
+
+  void point_gradient(const double* theta, const double* a, size_t a_count, const double* b,
+                      size_t b_count, const double* weights, double* out) const {
+    const Scales scales = scales_in(theta);
+    for (const Group& group : groups_in(theta)) {
+      scales.term(group, {a, a_count}).point_gradient({b, b_count}, weights, out);
+    }
+  }
+
+  void restructure(double* theta, const double* points, size_t count, const double* values,
+                   const double* noise) const {
+    const Readings readings{{points, count}, view(values, count), view(noise, count)};
+    for (const Group& group : regroup(groups_in(theta), scales_in(theta), readings, largest_)) {
+      for (const size_t member : group) {
+        theta[2 * dimensions_ + member] = static_cast<double>(std::ranges::min(group));
+      }
+    }
+  }
+
+ private:
+  double height(const double* theta) const { return std::exp(2 * theta[3 * dimensions_ + 1]); }
+
+  Scales scales_in(const double* theta) const {
+    Scales scales;
+    double total = 0;
+    for (size_t d = 0; d < dimensions_; ++d) {
+      scales.inverse_lengthscales.push_back(std::exp(-theta[d] - theta[3 * dimensions_]));
+      total += scales.variances.emplace_back(std::exp(2 * theta[dimensions_ + d]));
+    }
+    const double factor = height(theta) / total;
+    for (double& variance : scales.variances) variance *= factor;
+    return scales;
+  }
+
+  /// A group that is too large, since `largest_group` was lowered, sheds its last members.
+  std::vector<Group> groups_in(const double* theta) const {
+    std::vector<Group> groups(dimensions_);
+    for (size_t d = 0; d < dimensions_; ++d) {
+      const auto first = std::min<size_t>(std::lround(theta[2 * dimensions_ + d]), d);
+      groups[groups[first].size() < largest_ ? first : d].push_back(d);
+    }
+    std::erase(groups, Group());
+    return groups;
+  }
+
+  size_t dimensions_, largest_;
+  std::vector<gt_prior> priors_;
+};
+
+}  // namespace gaintune
+
+GAINTUNE_KERNEL(gaintune::Additive)

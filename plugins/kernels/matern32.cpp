@@ -1,0 +1,3 @@
+#include "stationary.hpp"
+
+GAINTUNE_KERNEL(gaintune::Stationary<gaintune::Matern32>)
