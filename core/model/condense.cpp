@@ -84,8 +84,8 @@ Condensed condense_onto(Index size, const Kernel& kernel, const Vector& theta,
   moments(size, size) *= 1 + 1e-14;  // the basis can all but mimic a constant
 
   const Matrix solver = inverse_cholesky(moments.topLeftCorner(size + 1, size + 1));
-  const Vector best =
-      lower_transposed_times(solver, lower_times(solver, moments.row(size + 1).head(size + 1).transpose()));
+  const Vector best = lower_transposed_times(
+      solver, lower_times(solver, moments.row(size + 1).head(size + 1).transpose()));
   result.level = best(size);
   result.weights = lower_transposed_times(unmixer, best.head(size));
   const Matrix root = root_of_remainder(solver.topLeftCorner(size, size));

@@ -63,7 +63,8 @@ class Fit {
     if (count > few) {
       // A third of the observations shows the way for a twenty-seventh of the work.
       starts.row(0) = descend(thinned(data, std::max(few, count / 3)), starts.topRows(1), 0.7);
-      if (starts.rows() == 2) starts = lowest(starts, loss(data, starts, Gradients::no).value).transpose();
+      if (starts.rows() == 2)
+        starts = lowest(starts, loss(data, starts, Gradients::no).value).transpose();
     }
     Hyperparameters best = descend(data, starts, count > few ? 0.2 : 0.7);
     for (int round = 0; round < structure_rounds && kernel_.has_structure(); ++round) {

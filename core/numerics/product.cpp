@@ -103,12 +103,12 @@ void Packed::multiply(const Operand& right, double scale, Mode mode, Eigen::Ref<
         const Index first = std::max(span.first, right.shape == Shape::lower ? column : 0);
         const Index last =
             right.shape == Shape::upper ? std::min(span.last, column + tile_columns) : span.last;
-        column += work_out_widest(
-            {panel + panel_rows * (first - span.first),
-             right.data + first * right.row_step + column * right.column_step, last - first,
-             right.row_step, right.column_step, &out(row, column), out.outerStride(), rows_ - row,
-             scale, mode == Mode::add},
-            end - column);
+        column +=
+            work_out_widest({panel + panel_rows * (first - span.first),
+                             right.data + first * right.row_step + column * right.column_step,
+                             last - first, right.row_step, right.column_step, &out(row, column),
+                             out.outerStride(), rows_ - row, scale, mode == Mode::add},
+                            end - column);
       }
       panel += panel_rows * (span.last - span.first);
     }

@@ -25,7 +25,8 @@ MinimumBelief minimum_belief(const Vector& mean, const Matrix& covariance, doubl
     }
     std::ranges::stable_sort(rivals, {}, [&](Index l) { return gaps.deviations(l); });
 
-    const Orthant found = orthant_probability(gaps.mean(rivals), gaps.covariance(rivals), tolerance);
+    const Orthant found =
+        orthant_probability(gaps.mean(rivals), gaps.covariance(rivals), tolerance);
     if (!std::isfinite(found.log_probability) || !found.gradient.allFinite()) continue;
     belief.log_probability(k) = found.log_probability;
     belief.gradient(k, rivals) = found.gradient.transpose();

@@ -74,8 +74,8 @@ Field InformationGain::operator()(const Points& points, Gradients gradients) con
     if (sloped) in_cross(supposed.landmarks, Eigen::all) += transposed_effects_[k] * h;
   }
   if (!sloped) return gain;
-  gain.gradient =
-      in_mean.asDiagonal() * prior.mean.gradient + in_variance.asDiagonal() * prior.variance.gradient;
+  gain.gradient = in_mean.asDiagonal() * prior.mean.gradient +
+                  in_variance.asDiagonal() * prior.variance.gradient;
   if (landmarks.rows() > 0) {
     gain.gradient += posterior_.covariance_gradient(landmarks, points, in_cross);
   }

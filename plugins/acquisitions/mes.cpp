@@ -4,7 +4,9 @@ namespace gaintune {
 
 struct MaxValueEntropySearch : Informed<suppose_value> {
   using Informed::Informed;
-  static sdk::About about() { return described("Max-value Entropy Search, as GIBBON: learn how low the minimum is"); }
+  static sdk::About about() {
+    return described("Max-value Entropy Search, as GIBBON: learn how low the minimum is");
+  }
 };
 
 }  // namespace gaintune

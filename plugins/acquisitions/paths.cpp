@@ -93,7 +93,8 @@ Points Paths::descend(const Points& starts) const {
   const Box box = posterior_.box();
   return minimise(cost, tagged(starts), tagged(box.lower.transpose().replicate(count, 1)),
                   tagged(box.upper.transpose().replicate(count, 1)),
-                  {.evaluations = 30, .tolerance = 1e-5,
+                  {.evaluations = 30,
+                   .tolerance = 1e-5,
                    .first_step = (box.upper - box.lower).norm() / 50})
       .points.leftCols(dimensions);
 }

@@ -4,7 +4,9 @@ namespace gaintune {
 
 struct PredictiveEntropySearch : Informed<suppose_place> {
   using Informed::Informed;
-  static sdk::About about() { return described("Predictive Entropy Search: learn where the minimum lies"); }
+  static sdk::About about() {
+    return described("Predictive Entropy Search: learn where the minimum lies");
+  }
 };
 
 }  // namespace gaintune

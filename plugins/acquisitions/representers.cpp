@@ -10,7 +10,8 @@
 namespace gaintune {
 namespace {
 
-constexpr int slice_moves = 20;
+constexpr int wide_moves = 3;
+constexpr int fitted_moves = 17;
 constexpr Index scouts = 512;
 
 /// Chains that start in proportion to the density need no long burn-in. A few start at the best
@@ -38,10 +39,22 @@ Points chain_starts(const LogDensity& density, const Posterior& posterior, Index
   return starts;
 }
 
+/// Most tries of a move from the whole box only shrink it. So the first moves show how far a chain
+/// gets, and the others begin with a window of that size.
+Representers run_chains(const LogDensity& density, const Box& box, const Points& starts,
+                        uint64_t seed) {
+  const Points moved = slice_sample(density, box, starts, wide_moves, derive_seed(seed, 0)).points;
+  const Vector per_width = (box.upper - box.lower).cwiseMax(1e-12).cwiseInverse();
+  Vector travels = ((moved - starts) * per_width.asDiagonal()).cwiseAbs().rowwise().maxCoeff();
+  std::sort(travels.begin(), travels.end());
+  return slice_sample(density, box, moved, fitted_moves, derive_seed(seed, 1),
+                      1.5 * travels(travels.size() / 2));
+}
+
 }  // namespace
 
 Representers slice_sample(const LogDensity& density, const Box& box, Points starts, int moves,
-                          uint64_t seed) {
+                          uint64_t seed, double window) {
   struct Chain {
     Index row;
     int moves_left;
@@ -54,6 +67,12 @@ Representers slice_sample(const LogDensity& density, const Box& box, Points star
   const auto begin_move = [&](Chain& chain) {
     chain.level = at.log_density(chain.row) + std::log(random.uniform());
     chain.slice = box;
+    for (Index j = 0; window < 1 && j < at.points.cols(); ++j) {
+      const double width = window * (box.upper(j) - box.lower(j));
+      const double from = at.points(chain.row, j) - width * random.uniform();
+      chain.slice.lower(j) = std::max(box.lower(j), from);
+      chain.slice.upper(j) = std::min(box.upper(j), from + width);
+    }
   };
   std::vector<Chain> chains;
   for (Index i = 0; i < at.points.rows(); ++i) begin_move(chains.emplace_back(Chain{i, moves}));
@@ -91,9 +110,8 @@ Representers draw_representers(const Posterior& posterior, Index count, uint64_t
   const LogDensity density = [&](const Points& points) -> Vector {
     return posterior.log_promise(posterior.snapped(points));
   };
-  const Representers drawn = slice_sample(
-      density, posterior.box(), chain_starts(density, posterior, count, derive_seed(seed, 0)),
-      slice_moves, derive_seed(seed, 1));
+  const Points starts = chain_starts(density, posterior, count, derive_seed(seed, 0));
+  const Representers drawn = run_chains(density, posterior.box(), starts, derive_seed(seed, 1));
 
   // Twins, which discrete parameters breed, would make their covariance singular. One that was
   // drawn k times stands for k times the volume.

@@ -61,7 +61,9 @@ class Regrouping {
 
  private:
   size_t group_of(size_t coordinate) const {
-    const auto holds = [&](const Group& group) { return std::ranges::count(group, coordinate) > 0; };
+    const auto holds = [&](const Group& group) {
+      return std::ranges::count(group, coordinate) > 0;
+    };
     return std::ranges::find_if(groups_, holds) - groups_.begin();
   }
 

@@ -117,7 +117,7 @@ class Radial {
     Place pack = 0;
     for (; pack < packs_; pack += 2) {
       const LaneBits seen = __builtin_bit_cast(LaneBits, load(column, pack)) |
-             __builtin_bit_cast(LaneBits, load(column, pack + 1));
+                            __builtin_bit_cast(LaneBits, load(column, pack + 1));
       if (lane_sum(seen != 0 ? Lanes{} + 1 : Lanes{}) > 0) break;
     }
     return pack;

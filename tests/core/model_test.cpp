@@ -3,6 +3,7 @@
 #include "core/model/fit.hpp"
 #include "core/model/stability.hpp"
 #include "core/model/warp.hpp"
+#include "core/numerics/cholesky.hpp"
 #include "core/numerics/normal.hpp"
 #include "support/checks.hpp"
 
@@ -46,22 +47,23 @@ TEST_CASE("two observations give the posterior and likelihood worked out by hand
 }
 
 TEST_CASE("the model's gradients agree with finite differences") {
-  const Observations data = wavy_data(14, 3, 0.1);
-  const Points points = random_points(6, 3, 9);
-  for (const char* name : {"se", "matern52"}) {
+  const Observations data = wavy_data(75, 3, 0.1);
+  const Points points = random_points(70, 3, 9);
+  for (const std::string name : {"se", "matern32", "matern52", "rq", "additive"}) {
     CAPTURE(name);
     const Kernel kernel(bundled(GT_KERNEL, name, 3));
-    check_gradient([&](const Points& rows) { return hyperparameter_loss(kernel, data, rows); },
-                   -2 * random_points(4, 5, 1));
+    Points rows = -1.5 * random_points(4, std::ssize(kernel.priors()) + 1, 1);
+    if (name == "additive") rows.middleCols(6, 3).rowwise() = Eigen::RowVector3d(0, 1, 0);
+    check_gradient([&](const Points& at) { return hyperparameter_loss(kernel, data, at); }, rows);
 
-    const GaussianProcess process(kernel, Vector{{-1.2, -0.5, 0.1, 0.2, -2}}, data);
+    const GaussianProcess process(kernel, rows.row(0), data);
     const auto predicted = [&](const Points& at) { return process.predict(at, Gradients::yes); };
     check_gradient([&](const Points& at) { return predicted(at).mean; }, points);
     check_gradient([&](const Points& at) { return predicted(at).variance; }, points);
     check_gradient([&](const Points& at) { return log_chance_above(predicted(at), 0.3); }, points);
 
     const Points anchors = random_points(4, 3, 2);
-    const Matrix weights = random_points(4, 6, 3);
+    const Matrix weights = random_points(4, 70, 3);
     check_gradient(
         [&](const Points& at) {
           return Field{process.covariance(anchors, at).cwiseProduct(weights).colwise().sum(),
@@ -89,6 +91,54 @@ TEST_CASE("200 noise-free observations, half of them within 1e-12 of one point, 
   CHECK(
       (process.predict(data.points, Gradients::no).mean.value - data.values).cwiseAbs().maxCoeff() <
       1e-3);
+}
+
+TEST_CASE("a fit is not held by a last fit that took everything for noise") {
+  const Kernel kernel(bundled(GT_KERNEL, "se", 2));
+  for (const Index count : {40, 200}) {
+    const Vector fitted =
+        fit_hyperparameters(kernel, wavy_data(count, 2, 0.1), Vector{{3, 3, -2, -0.3}});
+    CHECK(std::exp(fitted(3)) == near(0.1, 0.3));
+  }
+}
+
+TEST_CASE("a condensed model predicts as the exact one does") {
+  const Kernel kernel(bundled(GT_KERNEL, "matern52", 2));
+  const Vector theta{{std::log(0.5), std::log(2.0), 0}};
+  Observations data = wavy_data(600, 2, 0.1);
+  data.values.array() += 3;
+  data.extra_noise = 0.02 * random_points(600, 1, 3);
+  data.points.bottomRows(20).rowwise() = data.points.row(0).eval();
+  data.values.tail(20).setConstant(data.values(0));
+  const Points probes = random_points(50, 2, 8);
+  const auto moments = [&](const Condensed& model) {
+    const Matrix cross = kernel.covariance(theta, model.basis, probes);
+    Matrix both(probes.rows(), 2);
+    both << cross.transpose().lazyProduct(model.weights).array() + model.level,
+        (1 - lower_times(model.whitener, cross).colwise().squaredNorm().array()).sqrt().transpose();
+    return both;
+  };
+  const Matrix exact = moments(condense_exactly(kernel, theta, data, 0.01));
+  const auto error = [&](Index size) {
+    const Matrix gap = moments(condense_onto(size, kernel, theta, data, 0.01)) - exact;
+    return (gap.array().colwise() / exact.col(1).array()).abs().maxCoeff();  // in deviations
+  };
+  CHECK(error(600) < 1e-3);
+  CHECK(error(150) < 0.1);
+}
+
+TEST_CASE("past its exact size a model still learns from every observation") {
+  const Kernel kernel(bundled(GT_KERNEL, "se", 1));
+  const Points probes = random_points(30, 1, 8);
+  const auto deviations = [&](Index count) -> Vector {
+    const GaussianProcess process(kernel, Vector{{-1, 0, -1}}, wavy_data(count, 1, std::exp(-1)));
+    const Prediction found = process.predict(probes, Gradients::no);
+    const Vector errors = found.mean.value.array() - (6 * probes.array()).sin();
+    CHECK((errors.array().square() < 16 * found.variance.value.array()).all());
+    CHECK((process.mean(probes) - found.mean.value).norm() < 1e-6);
+    return found.variance.value.cwiseSqrt();
+  };
+  CHECK(deviations(4000).mean() == near(deviations(1000).mean() / 2, 0.1));
 }
 
 TEST_CASE("the classifier learns a border, and its gradient is right") {

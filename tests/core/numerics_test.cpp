@@ -1,8 +1,10 @@
 #include <array>
 
 #include "core/numerics/cholesky.hpp"
+#include "core/numerics/lanes.hpp"
 #include "core/numerics/minimise.hpp"
 #include "core/numerics/normal.hpp"
+#include "core/numerics/product.hpp"
 #include "core/numerics/sobol.hpp"
 #include "support/checks.hpp"
 
@@ -65,6 +67,53 @@ TEST_CASE("a Sobol design fills every stratum, and can be taken up at any point"
   }
   for (const Index first : {0, 1, 2, 30})
     CHECK(sobol_points(box, 7, first, 1) == points.row(first));
+}
+
+TEST_CASE("the lanes' exponential and logarithm agree with the library's") {
+  double worst = 0;
+  for (int i = 0; i < 5000; ++i) {
+    const double x = i / 50.0;
+    worst = std::max({worst, std::abs(lane_decay(Lanes{} + x)[1] / std::exp(-x) - 1),
+                      std::abs(lane_log(Lanes{} + std::exp(x))[1] - x) / (1 + x)});
+  }
+  CHECK(worst < 1e-15);
+  CHECK(lane_decay(Lanes{} + 1e300)[0] == near(std::exp(-100), 1e-14));
+}
+
+TEST_CASE("products agree with the plain sum, for each shape and at each edge of a tile") {
+  for (const Index n : {1, 7, 16, 35, 83}) {
+    CAPTURE(n);
+    const Matrix full = random_points(n, n, 1);
+    Matrix lower = full;
+    for (Index j = 0; j < n; ++j) lower.col(j).head(j).setZero();
+    const Matrix upper = lower.transpose();
+    const std::pair<Operand, const Matrix*> forms[] = {{full, &full},
+                                                       {{lower, Shape::lower}, &lower},
+                                                       {{lower.transpose(), Shape::upper}, &upper}};
+    for (const auto& [left, a] : forms) {
+      for (const auto& [right, b] : forms) {
+        CHECK((product(left, right) - a->lazyProduct(*b)).norm() < 1e-11);
+      }
+    }
+    CHECK(product(full.leftCols(0), full.topRows(0)) == Matrix::Zero(n, n));
+
+    const Matrix covariance = upper.lazyProduct(lower) + Matrix::Identity(n, n);
+    const Matrix factor = cholesky(covariance);
+    CHECK((factor.lazyProduct(factor.transpose()) - covariance).norm() < 1e-10);
+    CHECK(inverse_cholesky(covariance).lazyProduct(factor).isIdentity(1e-12));
+  }
+}
+
+TEST_CASE("GIBBON's term agrees with 80-digit arithmetic, and its slope with differences") {
+  const std::pair<double, double> table[] = {{6, 1.822764891816e-8}, {1, 0.2312667713521},
+                                             {0, 0.5061527669386},   {-1, 0.8069798964455},
+                                             {-5, 1.71024462007},    {-40, 3.690748239252}};
+  for (const auto& row : table) {
+    const double z = row.first;
+    CHECK(-std::log1p(-narrowing(z).share) / 2 == near(row.second, 1e-11));
+    CHECK((narrowing(z + 1e-4).share - narrowing(z - 1e-4).share) / 2e-4 ==
+          near(narrowing(z).slope, 1e-5));
+  }
 }
 
 TEST_CASE("a singular covariance gets jitter, and an indefinite one an error") {

@@ -1,19 +1,12 @@
 #include "plugins/acquisitions/entropy.hpp"
 
-#include "core/numerics/cholesky.hpp"
 #include "core/search/acquisition.hpp"
 #include "support/campaigns.hpp"
 #include "support/checks.hpp"
+#include "support/models.hpp"
 
 namespace gaintune::testing {
 namespace {
-
-/// A draw in each column.
-Matrix joint_draws(const Vector& mean, const Matrix& covariance, Index count, Random& random) {
-  const Matrix root = covariance.lazyProduct(inverse_cholesky(covariance).transpose());
-  const Matrix white = normal_vector(mean.size() * count, random).reshaped(mean.size(), count);
-  return lower_times(root, white).colwise() + mean;
-}
 
 Vector counted_minima(const Matrix& draws) {
   Vector share = Vector::Zero(draws.rows());
@@ -128,11 +121,13 @@ TEST_CASE("slice sampling draws from its density") {
   const LogDensity density = [](const Points& p) -> Vector {
     return 3 * p.col(0).array().log() - ((p.col(1).array() - 0.3) / 0.02).square() / 2;
   };
-  const Points drawn = slice_sample(density, {Vector::Zero(2), Vector::Ones(2)},
-                                    Points::Constant(4000, 2, 0.5), 100, 6)
-                           .points;
-  CHECK(drawn.col(0).mean() == near(0.8, 0.015));
-  CHECK(std::sqrt((drawn.col(1).array() - 0.3).square().mean()) == near(0.02, 0.05));
+  for (const double window : {1.0, 0.4}) {
+    const Points drawn = slice_sample(density, {Vector::Zero(2), Vector::Ones(2)},
+                                      Points::Constant(4000, 2, 0.5), 150, 6, window)
+                             .points;
+    CHECK(drawn.col(0).mean() == near(0.8, 0.015));
+    CHECK(std::sqrt((drawn.col(1).array() - 0.3).square().mean()) == near(0.02, 0.05));
+  }
 }
 
 // The expansion is in the size of the innovation. It is close where a trial moves the belief a
@@ -151,14 +146,8 @@ TEST_CASE("Entropy Search's values follow a brute-force estimate") {
     for (Index j = 0; j < counted.size(); ++j)
       counted(j) = counted_gain(posterior, representers, candidates.row(j));
 
-    const Vector a = fast.array() - fast.mean();
-    const Vector b = counted.array() - counted.mean();
-    const double correlation = a.normalized().dot(b.normalized());
-    Index chosen = 0;
-    fast.maxCoeff(&chosen);
-    INFO("noisy: ", noisy, "\n", fast.transpose(), "\n", counted.transpose());
-    CHECK(correlation > 0.95);
-    CHECK(counted(chosen) > 0.9 * counted.maxCoeff());
+    CAPTURE(noisy);
+    check_ranks_alike(fast, counted, 0.95);
     if (noisy) CHECK((fast - counted).cwiseAbs().maxCoeff() < 0.1 * counted.maxCoeff());
   }
 }
@@ -166,7 +155,7 @@ TEST_CASE("Entropy Search's values follow a brute-force estimate") {
 TEST_CASE("each acquisition's gradient agrees with finite differences") {
   for (const bool with_failures : {false, true}) {
     const Scene scene(with_failures);
-    for (const char* name : {"es", "ei", "pi"}) {
+    for (const char* name : {"es", "ei", "pi", "ucb", "thompson", "mes", "jes", "pes"}) {
       CAPTURE(name);
       const Acquisition acquisition(bundled(GT_ACQUISITION, name, 2), scene.belief, scene.space,
                                     scene.box, 1);

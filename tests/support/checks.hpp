@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "core/loader/instance.hpp"
@@ -62,8 +63,10 @@ inline void check_gradient(const std::function<Field(const Points&)>& function,
   }
 }
 
-inline Instance bundled(gt_kind kind, const std::string& name, size_t dimensions) {
-  return {Catalogue().load(kind, name), {kind, name, "test"}, ".", dimensions};
+inline Instance bundled(gt_kind kind, const std::string& name, size_t dimensions,
+                        const std::string& settings = "{}") {
+  const Tree tree(parse_json(settings), "test");
+  return {Catalogue().load(kind, name), {kind, name, "test", tree.root()}, ".", dimensions};
 }
 
 }  // namespace gaintune::testing

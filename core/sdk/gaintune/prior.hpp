@@ -37,8 +37,9 @@ inline gt_prior read_prior(Value value, gt_prior usual) {
   if (min) prior.lower = logarithm(*min);
   prior.upper = max ? logarithm(*max) : std::max(prior.upper, prior.lower);
   prior.lower = std::min(prior.lower, prior.upper);
-  if (centred && std::clamp(logarithm(value["mean"]), prior.lower, prior.upper) !=
-                     logarithm(value["mean"]) && (min || max)) {
+  if (centred &&
+      std::clamp(logarithm(value["mean"]), prior.lower, prior.upper) != logarithm(value["mean"]) &&
+      (min || max)) {
     value["mean"].refuse(R"(between "min" and "max")");
   }
   return prior;
