@@ -34,13 +34,13 @@ gaintune_library(lqr core/lqr
   SOURCES design.cpp riccati.cpp
   PUBLIC loader numerics PRIVATE fmt::fmt)
 gaintune_library(model core/model
-  SOURCES condense.cpp fit.cpp gaussian_process.cpp kernel.cpp stability.cpp warp.cpp
+  SOURCES bowl.cpp condense.cpp fit.cpp gaussian_process.cpp kernel.cpp stability.cpp warp.cpp
   PUBLIC loader numerics)
 gaintune_library(twin core/twin
   SOURCES features.cpp identify.cpp record.cpp regression.cpp replay.cpp trace.cpp twin.cpp
   PUBLIC episode numerics PRIVATE fmt::fmt)
 gaintune_library(search core/search
-  SOURCES acquisition.cpp belief.cpp evidence.cpp guide.cpp lessons.cpp maximise.cpp outlook.cpp predict.cpp recommend.cpp search.cpp space.cpp trust.cpp
+  SOURCES acquisition.cpp belief.cpp constraint.cpp evidence.cpp forecast.cpp guide.cpp lessons.cpp maximise.cpp outlook.cpp predict.cpp recommend.cpp search.cpp space.cpp
   PUBLIC lqr model twin PRIVATE Boost::headers fmt::fmt)
 gaintune_library(episode core/episode
   SOURCES episode.cpp namespace.cpp plan.cpp reducer.cpp

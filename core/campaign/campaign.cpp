@@ -104,6 +104,15 @@ SearchOptions read_search(Value value) {
   return search;
 }
 
+/// The default search's process has only to add detail to a bowl or a twin, so it expects
+/// lengthscales of half the kernel's own.
+void shorten_lengthscales(Campaign& campaign) {
+  const double usual = 0.21 * std::sqrt(static_cast<double>(campaign.parameters.size()));
+  const Json settings{{"lengthscale", {{"mean", usual}, {"std", 1.1 * usual}, {"min", 0.02}, {"max", 50}}}};
+  campaign.search.defaults = std::make_shared<const Tree>(settings, "search.kernel");
+  campaign.search.kernel.block = campaign.search.defaults->root();
+}
+
 Safety read_safety(Value value, const Campaign& campaign) {
   value.allow({"between", "ready", "ready_timeout", "rest", "confirm", "auto_resume", "reconnect"});
   Safety safety;
@@ -195,6 +204,7 @@ Campaign read_campaign(Document document) {
   if (const auto bounds = root.find("constraints")) campaign.constraints = read_bounds(*bounds);
   if (const auto bounds = root.find("limits")) campaign.limits = read_bounds(*bounds);
   if (const auto search = root.find("search")) campaign.search = read_search(*search);
+  if (!campaign.search.whole_box && !(root.find("search") && root["search"].find("kernel"))) shorten_lengthscales(campaign);
 
   campaign.trials = std::max<int64_t>(30, 10 * std::ssize(campaign.parameters));
   if (const auto budget = root.find("budget")) read_budget(*budget, campaign);

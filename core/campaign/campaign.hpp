@@ -35,6 +35,7 @@ struct SearchOptions {
   PluginChoice kernel{GT_KERNEL, "matern52", "search.kernel"};
   PluginChoice acquisition{GT_ACQUISITION, "ei", "search.acquisition"};
   bool whole_box = false;  ///< An acquisition was named, which asks for the textbook method.
+  std::shared_ptr<const Tree> defaults;  ///< Owns the settings of a kernel that was not named.
   bool twin = true;
   std::optional<double> max_step;
   std::optional<int64_t> initial;  ///< Trials before the model takes over, the start included.

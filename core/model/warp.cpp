@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <vector>
-#include "/tmp/knob.hpp"
+
 
 namespace gaintune {
 namespace {
 
-#define knee K(knee, 2)
+
 /// Below this fraction of the offset the logarithm is mirrored, and so has no pole.
 constexpr double toe = 0.02;
 
@@ -31,13 +31,23 @@ Standardiser::Standardiser(const Vector& values)
   if (values.maxCoeff() == values.minCoeff() || spread == 0) spread = 1;
 }
 
-Warp::Warp(const Vector& costs) : lowest_(costs.minCoeff()), offset_(offset_for(costs)) {}
+Warp::Warp(const Vector& costs, double knee) : lowest_(costs.minCoeff()), offset_(offset_for(costs)), knee_(knee) {}
 
-double Warp::level(double cost) const {
-  const double ratio = 1 + (cost - lowest_) / offset_;
-  if (ratio < toe) return std::log(toe) - std::log(2 - ratio / toe);
-  const double above = std::min(std::log1p((cost - lowest_) / offset_), 710.0);
-  return above < knee ? above : knee + std::log1p(above - knee);
+double Warp::logarithm(double cost) const {
+  const double above = (cost - lowest_) / offset_;
+  if (1 + above < toe) return std::log(toe) - std::log(2 - (1 + above) / toe);
+  return std::min(std::log1p(above), 710.0);
+}
+
+double Warp::bent(double logarithm) const { return logarithm < knee_ ? logarithm : knee_ + std::log1p(logarithm - knee_); }
+
+double Warp::level(double cost) const { return bent(logarithm(cost)); }
+
+Field Warp::levels(Field logarithms) const {
+  if (logarithms.gradient.size() > 0)
+    logarithms.gradient.array().colwise() /= 1 + (logarithms.value.array() - knee_).max(0);
+  for (double& value : logarithms.value) value = bent(value);
+  return logarithms;
 }
 
 Vector Warp::operator()(const Vector& costs) const {
@@ -46,7 +56,7 @@ Vector Warp::operator()(const Vector& costs) const {
 
 double Warp::cost_at(double level) const {
   if (level < std::log(toe)) return lowest_ + offset_ * (toe * (2 - toe * std::exp(-level)) - 1);
-  return lowest_ + offset_ * std::expm1(level < knee ? level : knee + std::expm1(level - knee));
+  return lowest_ + offset_ * std::expm1(level < knee_ ? level : knee_ + std::expm1(level - knee_));
 }
 
 }  // namespace gaintune

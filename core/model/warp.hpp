@@ -22,15 +22,21 @@ struct Standardiser {
 /// so that a run that diverged cannot flatten all the rest.
 class Warp {
  public:
-  explicit Warp(const Vector& costs);
+  /// The second logarithm begins at the level `knee`.
+  explicit Warp(const Vector& costs, double knee = 2);
 
   /// Of any finite cost, seen or not.
   double level(double cost) const;
   Vector operator()(const Vector& costs) const;
   double cost_at(double level) const;
+  /// The two halves of `level`: the first logarithm, then the second.
+  double logarithm(double cost) const;
+  Field levels(Field logarithms) const;
 
  private:
-  double lowest_, offset_;
+  double bent(double logarithm) const;
+
+  double lowest_, offset_, knee_;
 };
 
 }  // namespace gaintune

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <stdexcept>
 
 namespace gaintune {
@@ -28,6 +29,7 @@ struct Field {
     gradient += other.gradient;
     return *this;
   }
+  Field operator*(double factor) const { return {factor * value, factor * gradient}; }
 };
 
 struct Prediction {
@@ -65,6 +67,19 @@ inline void copy_out(const Field& from, double* values, double* gradient) {
 inline Field field_for(const Points& points, Gradients gradients) {
   return {Vector(points.rows()),
           gradients == Gradients::yes ? Matrix(points.rows(), points.cols()) : Matrix()};
+}
+
+inline Field zero_field(const Points& points, Gradients gradients) {
+  Field field = field_for(points, gradients);
+  field.value.setZero();
+  field.gradient.setZero();
+  return field;
+}
+
+/// The upper of the two middle values, if there are two.
+inline double median_of(Vector values) {
+  std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
+  return values(values.size() / 2);
 }
 
 }  // namespace gaintune

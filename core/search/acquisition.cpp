@@ -1,7 +1,6 @@
 #include "core/search/acquisition.hpp"
 
 #include <limits>
-#include "/tmp/knob.hpp"
 
 namespace gaintune {
 
@@ -17,7 +16,7 @@ ModelView::ModelView(const Belief& belief, const Space& space, const Box& box)
             box.upper.data(),
             belief.ranked().data(),
             count_of(belief.ranked()),
-            belief.incumbent() - (belief.guided() ? K(tmargin, 0.02) : K(margin, 0)) / belief.model().scale.spread - K(nmargin, 0) * std::sqrt(belief.cost().noise_variance()) - K(smargin, 0),
+            belief.incumbent(),
             belief.cost().noise_variance(),
             sdk::forward<Self, &Self::predict, In, size_t, Out, Out, Out, Out>,
             sdk::forward<Self, &Self::covariance, In, size_t, In, size_t, Out>,
@@ -32,14 +31,7 @@ Points ModelView::points_at(const double* data, size_t count) const {
 
 void ModelView::predict(const double* points, size_t count, double* mean, double* variance,
                         double* mean_gradient, double* variance_gradient) const {
-  Prediction found = belief_.predict(points_at(points, count), wanted(mean_gradient));
-  if (K(cei, 0) > 0) {
-    const Points best = belief_.ranked().row(0), at = points_at(points, count);
-    found.variance.value = (found.variance.value - 2 * belief_.cost().covariance(best, at).transpose()).array() + belief_.cost().covariance(best, best)(0);
-    found.variance.value = found.variance.value.cwiseMax(1e-12);
-    if (mean_gradient) found.variance.gradient -= 2 * belief_.cost().covariance_gradient(best, at, Matrix::Ones(1, count));
-  }
-  found.variance.value *= K(infl, 1); found.variance.gradient *= K(infl, 1);
+  const Prediction found = belief_.predict(points_at(points, count), wanted(mean_gradient));
   copy_out(found.mean, mean, mean_gradient);
   copy_out(found.variance, variance, variance_gradient);
 }

@@ -4,119 +4,126 @@
 #include <tuple>
 
 #include "/tmp/knob.hpp"
-#include "core/numerics/normal.hpp"
+#include "gaintune/random.hpp"
 
 namespace gaintune {
 namespace {
 
 /// Of each outcome. Expectation propagation takes a cube of this at every sweep.
 constexpr Index most_classified = 150;
+/// For the twin to replay, or a bowl to fit.
+constexpr Index few_failures = 16;
 
-Field zero_field(const Points& points, Gradients gradients) {
-  Field field = field_for(points, gradients);
-  field.value.setZero();
-  field.gradient.setZero();
-  return field;
-}
-
-void add_scaled(Field& to, const Field& more, double factor) {
-  to.value += factor * more.value;
-  to.gradient += factor * more.gradient;
-}
+// The default search's constants. They were tuned together, on simulated rigs.
+#define bowl_share K(bw, 0.7)
+/// A bowl's draws are further apart than its errors turn out to be.
+#define bowl_variance K(bv, 0.3)
+constexpr Index most_bowl_dimensions = 24;
+/// The least gain in level that counts. Without it the search would polish one point for ever.
+#define plain_margin K(margin, 0.08)
+#define guided_margin K(tmargin, 0.02)
+#define wariness K(wary, 3)
 
 }  // namespace
 
 Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide)
-    : guide_(guide), model_(kernel, evidence, guide), cost_(with_stand_ins(kernel, evidence)) {
+    : textbook_(campaign.search.whole_box), guide_(guide), model_(campaign, kernel, evidence, guide), pending_(evidence.pending) {
+  stand_in(kernel, evidence);
   if (evidence.failures.rows() > 0) {
     stability_.emplace(spread_rows(evidence.points, most_classified),
                        spread_rows(evidence.failures, most_classified));
   }
-  for (const Bound& bound : campaign.constraints) learn(kernel, evidence, bound);
+  for (const Bound& bound : campaign.constraints) constraints_.emplace_back(kernel, evidence, bound, guide);
   rank(evidence);
+  if (textbook_) return;
+  if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
+    fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()), evidence.failures.rows()));
+    rank(evidence);
+  }
+  incumbent_ -= (guide != nullptr ? guided_margin : plain_margin) / model_.scale.spread;
 }
 
 /// A failure has no cost, yet the model must not stay hopeful and curious there. So it enters at
 /// a pessimistic guess, made anew at each step from the completed trials alone, and never worse
 /// than the worst of them (the virtual data points of Stenger et al.). A pending trial enters at
-/// the model's own mean, or the best so far if that is higher, which leaves nothing to gain there.
-GaussianProcess Belief::with_stand_ins(const Kernel& kernel, const Evidence& evidence) const {
-  const Points failures = spread_rows(evidence.failures, guide_ != nullptr ? 16 : 2 * most_classified);
-  const Index count = failures.rows() + evidence.pending.rows();
-  if (count == 0) return model_.process;
+/// the model's own mean, or the lowest reading if that is higher, which leaves nothing to gain there.
+void Belief::stand_in(const Kernel& kernel, const Evidence& evidence) {
+  const Points failures = spread_rows(evidence.failures, guide_ != nullptr ? few_failures : 2 * most_classified);
+  const Index count = failures.rows() + pending_.rows();
+  if (count == 0) return;
   Points points(count, failures.cols());
-  points << failures, evidence.pending;
-  const Prediction guess = model_.process.predict(points, Gradients::no);
-  Vector replayed = Vector::Zero(count);
-  if (guide_ != nullptr) replayed = guide_->at(points, Gradients::no).level.value / model_.scale.spread;
+  points << failures, pending_;
+  const Prediction guess = estimate(points);
   const Vector seen = model_.scale(model_.warp(evidence.costs));
-  const Vector expected = guess.mean.value + replayed;
-  Vector values = expected.cwiseMax(seen.minCoeff());
+  Vector values = guess.mean.value.cwiseMax(seen.minCoeff());
   auto failed = values.head(failures.rows());
-  failed = (failed + K(standin, 3) * guess.variance.value.head(failures.rows()).cwiseSqrt()).cwiseMin(seen.maxCoeff());
-  if (guide_ != nullptr) values = values.cwiseMax(expected);
+  failed = (failed + 3 * guess.variance.value.head(failures.rows()).cwiseSqrt()).cwiseMin(seen.maxCoeff());
+  if (guide_ != nullptr)
+    values = values.cwiseMax(guess.mean.value) - guide_->at(points, Gradients::no).level.value / model_.scale.spread;
 
   const Observations& real = model_.data;
   const Index total = real.values.size() + count;
   Observations all{Points(total, points.cols()), Vector(total), Vector::Zero(total)};
   all.points << real.points, points;
-  all.values << real.values, values - replayed;
-  all.extra_noise.head(real.values.size()) = real.extra_noise;
-  all.extra_noise.segment(real.values.size(), failures.rows()) = (K(failnoise, 0) * (failed.array() - seen.minCoeff())).square();
-  return {kernel, model_.hyperparameters, std::move(all)};
+  all.values << real.values, values;
+  all.extra_noise.head(real.extra_noise.size()) = real.extra_noise;
+  stood_in_.emplace(kernel, model_.hyperparameters, std::move(all));
 }
 
-Field Belief::Constraint::guessed(const Guess& guess) const {
-  Field field = guess.metrics[*replayed];
-  for (Index i = 0; i < field.value.size(); ++i) {
-    const double reading = field.value(i);
-    const bool finite = std::isfinite(reading);
-    field.value(i) = finite ? squeezed(reading) : std::isinf(bound.max) ? -5 : 5;
-    if (field.gradient.size() > 0) field.gradient.row(i) /= std::hypot(reading - edge, usual);
-  }
-  return field;
+void Belief::fit_bowl(const Evidence& evidence, uint64_t seed) {
+  const Vector centre = ranked_.row(0);
+  const Evidence near = evidence.round(centre, 40 + 2 * centre.size());
+  const auto logarithm = [this](double cost) { return model_.warp.logarithm(cost); };
+  const double floor = logarithm(model_.cost_at(cost().mean(centre.transpose())(0)));
+  bowl_.emplace(BowlData{near.points, near.costs.unaryExpr(logarithm), spread_rows(evidence.failures, few_failures),
+                         centre, floor, model_.scale.spread * std::sqrt(cost().noise_variance())},
+                seed);
 }
 
-void Belief::learn(const Kernel& kernel, const Evidence& evidence, const Bound& bound) {
-  std::vector<Index> rows;
-  std::vector<double> found;
-  for (Index i = 0; i < evidence.points.rows(); ++i) {
-    const Named* metric = find_named(evidence.completed[i]->outcome.metrics, bound.name);
-    if (metric == nullptr || !std::isfinite(metric->value)) continue;
-    rows.push_back(i);
-    found.push_back(metric->value);
+Prediction Belief::predict_by_bowl(const Points& points, Gradients gradients) const {
+  std::vector<Field> draws = bowl_->draws(points, gradients);
+  const double share = 1 / static_cast<double>(draws.size());
+  Prediction found{zero_field(points, gradients), zero_field(points, gradients)};
+  for (Field& draw : draws) {
+    draw = model_.warp.levels(std::move(draw));
+    draw.value.array() -= model_.scale.centre;
+    found.mean += draw * (share / model_.scale.spread);
   }
-  if (found.empty()) return;
-  // The scale takes in the bound, so that a few like readings far from it do not make it look out
-  // of reach.
-  const double edge = std::isinf(bound.max) ? bound.min : bound.max;
-  found.push_back(edge);
-  const Vector readings = view(found.data(), found.size());
-  Vector distances = (readings.array() - edge).abs();
-  std::sort(distances.begin(), distances.end());
-  Constraint constraint{bound, edge, std::max(distances(distances.size() / 2), 1e-12)};
-  if (guide_ != nullptr) constraint.replayed = guide_->metric_place(bound.name);
-  if (constraint.replayed) constraint.usual = std::max(constraint.usual, std::abs(edge) / 2);
+  for (const Field& draw : draws) {
+    const Vector apart = draw.value / model_.scale.spread - found.mean.value;
+    found.variance.value += share * apart.cwiseAbs2();
+    if (gradients == Gradients::yes) found.variance.gradient += (2 * share / model_.scale.spread * apart).asDiagonal() * draw.gradient;
+  }
+  return found;
+}
 
-  const Vector all = readings.unaryExpr([&](double reading) { return constraint.squeezed(reading); });
-  Vector values = all.head(all.size() - 1);
-  constraint.scale = Standardiser(all);
-  if (constraint.replayed) {
-    values -= constraint.guessed(guide_->at(evidence.points, Gradients::no)).value(rows);
-    constraint.scale = {0, K(cscale, 0.1)};
-  }
-  Observations data{evidence.points(rows, Eigen::all), constraint.scale(values)};
-  const Hyperparameters fitted = fit_hyperparameters(kernel, data, {});
-  constraint.metric.emplace(kernel, fitted, std::move(data));
-  constraints_.push_back(std::move(constraint));
+Prediction Belief::predict(const Points& points, Gradients gradients) const {
+  Prediction prediction = cost().predict(points, gradients);
+  if (guide_ != nullptr) prediction.mean += guide_->at(points, gradients).level * (1 / model_.scale.spread);
+  if (!bowl_) return prediction;
+  Prediction pooled = predict_by_bowl(points, gradients);
+  pooled = {pooled.mean * bowl_share, pooled.variance * (bowl_share * bowl_variance)};
+  pooled.mean += prediction.mean * (1 - bowl_share);
+  pooled.variance += prediction.variance * (1 - bowl_share);
+  return pooled;
+}
+
+Prediction Belief::estimate(const Points& points) const {
+  Prediction prediction = model_.process.predict(points, Gradients::no);
+  if (guide_ == nullptr) return prediction;
+  const Guess guess = guide_->at(points, Gradients::no);
+  prediction.mean += guess.level * (1 / model_.scale.spread);
+  prediction.variance.value += (guess.doubt / model_.scale.spread).cwiseAbs2() / 4;
+  return prediction;
 }
 
 void Belief::rank(const Evidence& evidence) {
-  const Vector mean = predict(evidence.points, Gradients::no).mean.value;
-  const Vector chance = log_chance(evidence.points, Gradients::no).value;
+  const bool pure = guide_ == nullptr && !bowl_;
+  const Vector mean = pure ? cost().mean(evidence.points) : predict(evidence.points, Gradients::no).mean.value;
   const auto feasible = [&](Index i) {
     return evidence.completed[i]->outcome.feasible && !evidence.failed_at(evidence.points.row(i));
   };
+  const Vector chance = log_chance(evidence.points, Gradients::no).value;
   std::vector<std::tuple<bool, double, Index>> keys;
   for (Index i = 0; i < mean.size(); ++i) {
     keys.emplace_back(!feasible(i), feasible(i) ? mean(i) : -chance(i), i);
@@ -129,21 +136,6 @@ void Belief::rank(const Evidence& evidence) {
   incumbent_ = feasible(first) ? mean(first) : mean.maxCoeff() + 3;
 }
 
-Prediction Belief::predict(const Points& points, Gradients gradients) const {
-  Prediction prediction = cost_.predict(points, gradients);
-  if (guide_ != nullptr) add_scaled(prediction.mean, guide_->at(points, gradients).level, 1 / model_.scale.spread);
-  return prediction;
-}
-
-Prediction Belief::estimate(const Points& points) const {
-  Prediction prediction = model_.process.predict(points, Gradients::no);
-  if (guide_ == nullptr) return prediction;
-  const Guess guess = guide_->at(points, Gradients::no);
-  add_scaled(prediction.mean, guess.level, 1 / model_.scale.spread);
-  prediction.variance.value += (guess.doubt / model_.scale.spread).cwiseAbs2() / 4;
-  return prediction;
-}
-
 Field Belief::log_chance_stable(const Points& points, Gradients gradients) const {
   Field total = zero_field(points, gradients);
   if (stability_) total += stability_->log_chance(points, gradients);
@@ -151,21 +143,24 @@ Field Belief::log_chance_stable(const Points& points, Gradients gradients) const
   return total;
 }
 
-Field Belief::log_chance(const Points& points, Gradients gradients) const {
-  Field total = log_chance_feasible(points, gradients);
-  add_scaled(total, log_chance_stable(points, gradients), guide_ ? K(twary, 1) : K(wary, 1));
+Field Belief::log_chance_feasible(const Points& points, Gradients gradients) const {
+  Field total = zero_field(points, gradients);
+  for (const ConstraintModel& constraint : constraints_) total += constraint.log_chance(points, gradients);
   return total;
 }
 
-Field Belief::log_chance_feasible(const Points& points, Gradients gradients) const {
-  Field total = zero_field(points, gradients);
-  for (const Constraint& constraint : constraints_) {
-    Prediction metric = constraint.metric->predict(points, gradients);
-    if (constraint.replayed)
-      add_scaled(metric.mean, constraint.guessed(guide_->at(points, gradients)), 1 / constraint.scale.spread);
-    const auto scaled = [&](double edge) { return constraint.scale(constraint.squeezed(edge)); };
-    if (std::isfinite(constraint.bound.min)) total += log_chance_above(metric, scaled(constraint.bound.min));
-    if (std::isfinite(constraint.bound.max)) total += log_chance_below(metric, scaled(constraint.bound.max));
+Field Belief::log_chance(const Points& points, Gradients gradients) const {
+  Field total = log_chance_feasible(points, gradients);
+  total += log_chance_stable(points, gradients) * (textbook_ ? 1 : wariness);
+  if (textbook_) return total;
+  // A stand-in changes neither a bowl nor the twin, so each pending trial also repels: it takes the
+  // chance that it will have done a neighbour's work already.
+  const double reach = 0.04 * std::sqrt(static_cast<double>(points.cols()));
+  for (Index i = 0; i < pending_.rows(); ++i) {
+    const Matrix away = (points.rowwise() - pending_.row(i)) / reach;
+    const Eigen::ArrayXd squared = away.rowwise().squaredNorm().array() + 1e-6;
+    total.value.array() += 4 * (squared / (1 + squared)).log();
+    if (gradients == Gradients::yes) total.gradient += (8 / reach / (squared * (1 + squared))).matrix().asDiagonal() * away;
   }
   return total;
 }
@@ -183,6 +178,19 @@ Expected Belief::forecast(const Vector& point) const {
   const Points points = point.transpose();
   return {model_.cost_at(predict(points, Gradients::no).mean.value(0)),
           std::exp(log_chance_stable(points, Gradients::no).value(0))};
+}
+
+double Belief::headroom(const std::vector<Vector>& candidates) const {
+  std::vector<Vector> rows{ranked_.row(0)};
+  for (size_t i = 0; i < candidates.size() && rows.size() < 16; i += 1 + i / 4) rows.push_back(candidates[i]);
+  const Points points = stack(rows, ranked_.cols());
+  const Prediction found = predict(points, Gradients::no);
+  const Eigen::ArrayXd lowest = found.mean.value - 1.645 * found.variance.value.cwiseSqrt();
+  Field chance = log_chance_feasible(points, Gradients::no);
+  chance += log_chance_stable(points, Gradients::no);
+  const double best = model_.cost_at(found.mean.value(0));
+  const double bound = model_.cost_at((chance.value.array() > std::log(0.2)).select(lowest, lowest(0)).minCoeff());
+  return (best - bound) / std::abs(best);
 }
 
 }  // namespace gaintune

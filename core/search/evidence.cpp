@@ -22,14 +22,28 @@ void thin(std::vector<const Trial*>& trials) {
   trials.resize(most_modelled);
 }
 
+/// The default search bends costs sooner. And when its first readings are alike, it does not take
+/// the cost to be flat: a controller's changes by a good part of itself.
+Warp warp_for(const Campaign& campaign, const Evidence& evidence, const Guide* guide) {
+  if (guide != nullptr) return guide->warp();
+  return campaign.search.whole_box ? Warp(evidence.costs) : Warp(evidence.costs, 1);
+}
+
+Standardiser scale_for(const Campaign& campaign, const Vector& levels, const Guide* guide) {
+  if (guide != nullptr) return {0, usual_twin_error};
+  const Standardiser own(levels);
+  if (campaign.search.whole_box) return own;
+  return {own.centre, std::hypot(levels.maxCoeff() > levels.minCoeff() ? own.spread : 0, K(minspread, 0.5))};
+}
+
 /// A cost far above the best says little of what lies near the best, and the twin is least exact
-/// there. So the higher a reading, the noisier it is taken to be.
-Observations observations_of(const Evidence& evidence, const Vector& levels, const Standardiser& scale, const Guide* guide) {
-  if (guide == nullptr) return {evidence.points, scale(levels), (K(het, 0) * levels / scale.spread).array().square()};
-  const Guess guess = guide->at(evidence.points, Gradients::no);
-  const Vector height = levels.cwiseMax(guess.level.value);
-  return {evidence.points, scale(levels - guess.level.value),
-          (K(thet, 0.2) * K(thet, 0.2) * height.array().square() + guess.doubt.array().square()) / (scale.spread * scale.spread)};
+/// there. So in the default search, the higher a reading, the noisier it is taken to be.
+Observations observations_of(const Campaign& campaign, const Points& points, const Vector& levels, const Standardiser& scale, const Guide* guide) {
+  if (campaign.search.whole_box) return {points, scale(levels)};
+  if (guide == nullptr) return {points, scale(levels), (K(het, 0.07) / scale.spread * levels).cwiseAbs2()};
+  const Guess guess = guide->at(points, Gradients::no);
+  const Vector misfit = 0.2 * levels.cwiseMax(guess.level.value);
+  return {points, scale(levels - guess.level.value), (misfit.cwiseAbs2() + guess.doubt.cwiseAbs2()) / (scale.spread * scale.spread)};
 }
 
 }  // namespace
@@ -113,10 +127,10 @@ std::optional<Index> Evidence::cheapest(const Campaign& campaign) const {
   return *std::ranges::min_element(rows, {}, [this](Index i) { return costs(i); });
 }
 
-CostModel::CostModel(const Kernel& kernel, const Evidence& evidence, const Guide* guide)
-    : warp(evidence.costs),
-      scale(guide != nullptr ? Standardiser(0, K(tscale, 0.1)) : Standardiser(Standardiser(warp(evidence.costs)).centre, std::hypot(evidence.costs.size() > 1 ? Standardiser(warp(evidence.costs)).spread : 0, K(minspread, 0.01)))),
-      data(observations_of(evidence, warp(evidence.costs), scale, guide)),
+CostModel::CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide)
+    : warp(warp_for(campaign, evidence, guide)),
+      scale(scale_for(campaign, warp(evidence.costs), guide)),
+      data(observations_of(campaign, evidence.points, warp(evidence.costs), scale, guide)),
       hyperparameters(fit_hyperparameters(kernel, data, guide != nullptr ? Hyperparameters() : evidence.hyperparameters)),
       process(kernel, hyperparameters, data) {}
 

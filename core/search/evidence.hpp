@@ -34,7 +34,7 @@ struct Evidence {
 /// The cost as the completed trials show it. There must be one at least. With a guide, the process
 /// is of what the twin gets wrong.
 struct CostModel {
-  CostModel(const Kernel& kernel, const Evidence& evidence, const Guide* guide = nullptr);
+  CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide = nullptr);
 
   /// From the model's units.
   double cost_at(double value) const { return warp.cost_at(scale.centre + scale.spread * value); }

@@ -15,6 +15,9 @@ namespace gaintune {
 /// that must not reach the rig.
 using GainsFor = std::function<Values(const Values& parameters)>;
 
+/// In levels. It is the unit of the models that correct the twin.
+inline constexpr double usual_twin_error = 0.1;
+
 struct Guess {
   Field level;       ///< Of the cost, raised by the doubt, so that the unknown does not tempt.
   Vector doubt;      ///< How far the replays disagree on the change from the best trial.
@@ -31,7 +34,8 @@ class Guide {
   /// The gradients are finite differences. No point is replayed twice.
   Guess at(const Points& points, Gradients gradients) const;
 
-   /// Among a guess's metrics; none for one that only the rig reports.
+   const Warp& warp() const { return warp_; }
+  /// Among a guess's metrics; none for one that only the rig reports.
   std::optional<size_t> metric_place(const std::string& name) const { return twin_.metric_place(name); }
 
  private:

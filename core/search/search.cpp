@@ -15,6 +15,8 @@ namespace gaintune {
 namespace {
 
 #define default_step K(step, 0.2)
+/// The default once the twin has proved itself.
+constexpr double trusted_step = 0.4;
 /// How many points are offered where some may have no gains or have failed before.
 constexpr Index offers = 200;
 
@@ -26,24 +28,10 @@ Instance make_plugin(const Library& library, const PluginChoice& choice, const C
   return {library, choice, campaign.document.folder, static_cast<size_t>(space.dimensions())};
 }
 
+/// The default search looks only near the best trial, where a few climbs do as well as many.
+constexpr Effort plain_effort{.spread = 128, .local = 64, .climbs = 4, .evaluations = 25, .tolerance = 1e-3};
 /// A replay costs a thousand times what the model's prediction does, but the twin's cost is smooth.
-Effort twin_effort() { return {Index(K(spread, 32)), Index(K(local, 16)), Index(K(climbs, 3)), int(K(evals, 15)), K(tol, 1e-2)}; }
-
-/// How far the mean cost might yet fall, as a fraction of the best: a bound that the likeliest
-/// candidates each have one chance in twenty of passing.
-double headroom(const Belief& belief, const std::vector<Vector>& ranked) {
-  std::vector<Vector> rows{belief.ranked().row(0)};
-  for (size_t i = 0; i < ranked.size() && std::ssize(rows) < lanes; i += 1 + i / 4) rows.push_back(ranked[i]);
-  const Points points = stack(rows, rows[0].size());
-  const Vector mean = belief.predict(points, Gradients::no).mean.value;
-  const Matrix covariance = belief.cost().covariance(points, points);
-  const Eigen::ArrayXd apart = (covariance.diagonal() - 2 * covariance.col(0)).array() + covariance(0, 0);
-  const Eigen::ArrayXd lowest = mean.array() - 1.645 * apart.max(0).sqrt();
-  const auto likely = belief.log_chance(points, Gradients::no).value.array() > std::log(0.2);
-  const double best = belief.model().cost_at(mean(0));
-  const double bound = belief.model().cost_at(likely.select(lowest, mean(0)).minCoeff());
-  return std::max(best - bound, 0.0) / std::max(std::abs(best), 1e-300);
-}
+constexpr Effort twin_effort{.spread = 32, .local = 16, .climbs = 3, .evaluations = 15, .tolerance = 1e-2};
 
 /// The making of one proposal.
 class Step {
@@ -80,8 +68,9 @@ class Step {
 
   bool opening() const {
     const auto parameters = std::ssize(campaign_.parameters);
-    const int64_t initial =
-        campaign_.search.initial.value_or(std::min<int64_t>(K(ia, 0) * parameters + K(ib, 3), 10));
+    // With a start, the default search's bowl can take over after one probe.
+    const bool brief = campaign_.has_start() && !campaign_.search.whole_box;
+    const int64_t initial = campaign_.search.initial.value_or(brief ? 2 : std::min<int64_t>(parameters + 2, 10));
     const Index completed = evidence_.points.rows();
     return completed == 0 || completed + evidence_.failures.rows() < initial;
   }
@@ -116,8 +105,7 @@ class Step {
 
   /// The trial's own point of the campaign's one Sobol design, with others in reserve.
   Proposal open() const {
-    Box box = plain_box();
-    if (evidence_.points.rows() > 0) { const Vector c = evidence_.points.row(evidence_.cheapest(campaign_).value_or(0)); box = space_.around(c, K(ostep, 0.2)); }
+    const Box box = plain_box();
     Points points = sobol_points(box, seed(candidate_stream), 0, offers);
     points.row(0) = sobol_points(box, derive_seed(campaign_.seed, design_stream),
                                  trial_ - (campaign_.has_start() ? 2 : 1), 1);
@@ -147,16 +135,19 @@ class Step {
   Proposal choose(Instance rule, const Outlook& outlook) const {
     const Belief* belief = outlook.leading();
     if (belief == nullptr) return outlook.twin() != nullptr ? rescue(*outlook.twin()) : open();
-    if (outlook.trust() == Trust::lost) return opening() ? open() : optimise(std::move(rule), *belief, region(*belief), {128, 64, 4, 25, 1e-3});
+    // The twin needs no opening, unless the user has asked for one.
+    const bool guided = outlook.trust() != Trust::lost;
+    if (opening() && (!guided || campaign_.search.initial)) return open();
+    if (!guided) return optimise(std::move(rule), *belief, box_round(belief->ranked().row(0)), campaign_.search.whole_box ? Effort() : plain_effort);
 
     const bool further = outlook.trust() == Trust::earned && !campaign_.search.max_step;
     const Vector best = belief->ranked().row(0);
-    const double step = campaign_.search.max_step.value_or(further ? K(far, 0.4) : K(near, 0.2));
-    const Proposal proposal = optimise(std::move(rule), *belief, space_.around(best, step), twin_effort());
+    const double step = further ? std::max(search_.max_step(), trusted_step) : search_.max_step();
+    const Proposal proposal = optimise(std::move(rule), *belief, space_.around(best, step), twin_effort);
     // Under one set of gains the output is a function of the sensors, which hides its effect. A twin
     // that can therefore see no way on needs an episode that differs.
     const double moved = (space_.encode(proposal.parameters) - best).cwiseAbs().maxCoeff();
-    return outlook.twin()->episodes() == 1 && opening() && moved < K(stuck, 0.3) * step ? open() : proposal;
+    return outlook.twin()->episodes() == 1 && opening() && moved < 0.3 * std::min(step, trusted_step) ? open() : proposal;
   }
 
   /// Every trial has failed. The twin has the episodes up to their ends, and seeks the gains that
@@ -171,7 +162,7 @@ class Step {
       const Guess guess = guide.at(points, gradients);
       return Field{guess.log_chance.value - guess.level.value, guess.log_chance.gradient - guess.level.gradient};
     };
-    const auto ranked = maximise(score, space_, box_round(centre), centre.transpose(), seed(candidate_stream), twin_effort());
+    const auto ranked = maximise(score, space_, box_round(centre), centre.transpose(), seed(candidate_stream), twin_effort);
     // Its advice is not taken twice: near a failure, the twin has been shown wrong.
     if (ranked.empty() || clearance(ranked[0]) < search_.max_step() / 4) return open();
     return first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
@@ -181,26 +172,13 @@ class Step {
     return (evidence_.failures.rowwise() - point.transpose()).rowwise().norm().minCoeff();
   }
 
-  Box region(const Belief& belief) const {
-    const Vector centre = belief.ranked().row(0);
-    Box box = box_round(centre);
-    const Index d = centre.size();
-    const Vector l = belief.model().hyperparameters.head(d).array().exp();
-    for (Index j = 0; j < d; ++j) {
-      const double reach = K(reach, 100) * l(j) / std::sqrt(double(d));
-      box.lower(j) = std::max(box.lower(j), centre(j) - reach);
-      box.upper(j) = std::min(box.upper(j), centre(j) + reach);
-    }
-    return box;
-  }
-
   Proposal optimise(Instance rule, const Belief& belief, const Box& box, const Effort& effort) const {
     const Acquisition acquisition(std::move(rule), belief, space_, box, seed(acquisition_stream));
     const auto ranked =
         maximise(std::cref(acquisition), space_, box, belief.ranked(), seed(candidate_stream), effort);
     if (ranked.empty()) throw NumericalError("the acquisition's values are not finite");
     Proposal proposal = first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
-    if (evidence_.cheapest(campaign_)) write_headroom(proposal, headroom(belief, ranked));
+    if (evidence_.cheapest(campaign_)) write_headroom(proposal, belief.headroom(ranked));
     return proposal;
   }
 

@@ -49,7 +49,7 @@ struct Proposal {
   std::vector<double> state;
   std::string note;
 
-  Values forecast = {};   ///< What the search expected of it; see core/search/trust.hpp.
+  Values forecast = {};   ///< What the search expected of it; see core/search/forecast.hpp.
   std::string twin = {};  ///< Whether the twin had a part in it and, if not, why.
 
   void serialize(auto& archive) { archive(trial, origin, parameters, gains, state, note, forecast, twin); }

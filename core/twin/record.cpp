@@ -41,9 +41,7 @@ Matrix finite_rows(const Plan& plan, const Trace& trace) {
 std::vector<Index> grid_places(const Vector& t) {
   const Index count = t.size();
   const Vector gaps = t.tail(count - 1) - t.head(count - 1);
-  Vector sorted = gaps;
-  std::sort(sorted.begin(), sorted.end());
-  const Eigen::ArrayXd steps = gaps / sorted(sorted.size() / 2);
+  const Eigen::ArrayXd steps = gaps / median_of(gaps);
   const bool stamped = steps.mean() < 3 && ((steps - steps.round()).abs() < 0.1 && steps > 0.5).all();
   const double missing = stamped ? 1 - static_cast<double>(count - 1) / steps.round().sum() : 0;
   if (missing > most_missing) throw NoTwin(fmt::format("{:.0f}% of the samples are missing", 100 * missing));
@@ -52,10 +50,9 @@ std::vector<Index> grid_places(const Vector& t) {
   if (stamped) return places;
 
   const double span = t(count - 1) - t(0);
-  Vector strayed = (t - Vector::LinSpaced(count, t(0), t(count - 1))).cwiseAbs();
-  std::sort(strayed.begin(), strayed.end());
+  const double strayed = median_of((t - Vector::LinSpaced(count, t(0), t(count - 1))).cwiseAbs());
   const double allowed = std::max(span / static_cast<double>(count), 0.02);
-  if (!(span > 0) || strayed(count / 2) > allowed) throw NoTwin("the samples are unevenly spaced");
+  if (!(span > 0) || strayed > allowed) throw NoTwin("the samples are unevenly spaced");
   return places;
 }
 

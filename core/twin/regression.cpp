@@ -17,11 +17,6 @@ Matrix outer_products(const Matrix& columns) {
   return lower.selfadjointView<Eigen::Lower>();
 }
 
-double median_of(Vector values) {
-  std::sort(values.begin(), values.end());
-  return values(values.size() / 2);
-}
-
 }  // namespace
 
 Regression::Regression(std::vector<Matrix> episodes, Index targets)

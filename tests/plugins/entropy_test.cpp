@@ -56,7 +56,7 @@ Matrix unit_se(const Points& points, double lengthscale) {
 struct Scene {
   explicit Scene(bool with_failures)
       : history(history_of(with_failures)),
-        belief(Kernel(bundled(GT_KERNEL, "se", 2)), Evidence(space, history), {}) {}
+        belief(campaign, Kernel(bundled(GT_KERNEL, "se", 2)), Evidence(space, history)) {}
 
   static History history_of(bool with_failures) {
     History history;

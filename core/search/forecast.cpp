@@ -1,4 +1,4 @@
-#include "core/search/trust.hpp"
+#include "core/search/forecast.hpp"
 
 #include <algorithm>
 #include <cmath>
