@@ -15,7 +15,7 @@ constexpr Index most_classified = 150;
 constexpr Index few_failures = 16;
 
 // The default search's constants. They were tuned together, on simulated rigs.
-#define bowl_share K(bw, 0.7)
+#define bowl_share share_
 /// A bowl's draws are further apart than its errors turn out to be.
 #define bowl_variance K(bv, 0.3)
 constexpr Index most_bowl_dimensions = 24;
@@ -37,10 +37,13 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
   rank(evidence);
   if (textbook_) return;
   if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
+    { const double n = evidence.points.rows() + evidence.failures.rows(), d = evidence.points.cols();
+      share_ = K(bw, 0.7) / (1 + std::pow(n / (K(bn, 1000) * d), 2));
+      if (int(n) % 2 == 1 && n > 2 * d) share_ *= K(balt, 1); }
     fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()), evidence.failures.rows()));
     rank(evidence);
   }
-  incumbent_ -= (guide != nullptr ? guided_margin : plain_margin) / model_.scale.spread;
+  incumbent_ -= std::min(guide != nullptr ? guided_margin : plain_margin, K(hm, 100) * evidence.headroom + K(m0, 0.01)) / model_.scale.spread;
 }
 
 /// A failure has no cost, yet the model must not stay hopeful and curious there. So it enters at
@@ -151,7 +154,12 @@ Field Belief::log_chance_feasible(const Points& points, Gradients gradients) con
 
 Field Belief::log_chance(const Points& points, Gradients gradients) const {
   Field total = log_chance_feasible(points, gradients);
-  total += log_chance_stable(points, gradients) * (textbook_ ? 1 : wariness);
+  Field stable = log_chance_stable(points, gradients);
+  if (!textbook_) {
+    if (gradients == Gradients::yes) stable.gradient.array().colwise() *= wariness - 2 * K(bar, 0) * stable.value.array();
+    stable.value.array() *= wariness - K(bar, 0) * stable.value.array();
+  }
+  total += stable;
   if (textbook_) return total;
   // A stand-in changes neither a bowl nor the twin, so each pending trial also repels: it takes the
   // chance that it will have done a neighbour's work already.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
+
+#include "core/search/forecast.hpp"
 #include "/tmp/knob.hpp"
 
 namespace gaintune {
@@ -70,6 +72,7 @@ Evidence::Evidence(const Space& space, const History& history) {
       continue;
     }
     latest = point;
+    headroom = read_headroom(trial.proposal).value_or(headroom);
     const auto& state = trial.proposal.state;
     if (!state.empty()) hyperparameters = view(state.data(), state.size());
     if (trial.failed()) {

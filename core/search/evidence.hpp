@@ -19,6 +19,7 @@ struct Evidence {
   Vector costs;
   Points failures;
   Points pending;  ///< Of the trials that are on a rig or handed out.
+  double headroom = 1;  ///< The last that the search found.
   Vector latest;  ///< The point of the last trial of either kind; empty if there is none.
   Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
 
