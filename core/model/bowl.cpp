@@ -70,7 +70,7 @@ class BowlFit {
     prior_(size, 0) = data.floor - 0.5 + 0.5 * random.normal();
     deviations_(size, 0) = 1;
     for (Index k = 1; k < terms; ++k) {
-      const double steepness = std::exp(K(bsteep, 0.5) * random.normal());
+      const double steepness = std::exp(0.8 * random.normal());
       for (Index j = 0; j < size; ++j) {
         const bool strong = random.uniform() * static_cast<double>(size) < 2.5 || j == k % size;
         deviations_(j, k) = steepness * K(bs, 9) * (strong ? 1 : 0.3);
@@ -86,7 +86,7 @@ class BowlFit {
     readings_.setConstant(design_.rows(), data.floor + 1);
     spreads_.setConstant(design_.rows(), 0.4);
     readings_.head(completed_) = data.logarithms;
-    const Eigen::ArrayXd misfit = K(bh, 0.08) * (data.logarithms.array() - data.floor).max(0) + K(bh2, 0) * (data.logarithms.array() - data.floor).max(0).square();
+    const Eigen::ArrayXd misfit = K(bh, 0.08) * (data.logarithms.array() - data.floor).max(0) ;
     spreads_.head(completed_) = (misfit.square() + data.noise * data.noise + 0.03 * 0.03).sqrt();
     for (Index i = 0; i < readings_.size(); ++i) readings_(i) += spreads_(i) * random.normal();
   }

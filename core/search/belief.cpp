@@ -15,14 +15,26 @@ constexpr Index most_classified = 150;
 constexpr Index few_failures = 16;
 
 // The default search's constants. They were tuned together, on simulated rigs.
-#define bowl_share share_
+constexpr double bowl_share = 0.65;
 /// A bowl's draws are further apart than its errors turn out to be.
-#define bowl_variance K(bv, 0.3)
+constexpr double bowl_variance = 0.35;
 constexpr Index most_bowl_dimensions = 24;
-/// The least gain in level that counts. Without it the search would polish one point for ever.
-#define plain_margin K(margin, 0.08)
-#define guided_margin K(tmargin, 0.02)
-#define wariness K(wary, 3)
+
+/// The least gain in level that counts. Without one the search would polish a point for ever; and
+/// with one that is out of reach, it would gamble.
+double margin_for(const Evidence& evidence, bool guided) {
+  return std::min(guided ? 0.02 : 0.1, 1.2 * evidence.headroom + 0.01);
+}
+
+/// A hope of a slim gain must not outweigh a real risk, so the risk counts several times, and the
+/// more so the greater it is.
+Field warily(Field log_stable) {
+  constexpr double times = 3;
+  constexpr double growth = 10;
+  if (log_stable.gradient.size() > 0) log_stable.gradient.array().colwise() *= times - 2 * growth * log_stable.value.array();
+  log_stable.value.array() *= times - growth * log_stable.value.array();
+  return log_stable;
+}
 
 }  // namespace
 
@@ -37,13 +49,10 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
   rank(evidence);
   if (textbook_) return;
   if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
-    { const double n = evidence.points.rows() + evidence.failures.rows(), d = evidence.points.cols();
-      share_ = K(bw, 0.7) / (1 + std::pow(n / (K(bn, 1000) * d), 2));
-      if (int(n) % 2 == 1 && n > 2 * d) share_ *= K(balt, 1); }
     fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()), evidence.failures.rows()));
     rank(evidence);
   }
-  incumbent_ -= std::min(guide != nullptr ? guided_margin : plain_margin, K(hm, 100) * evidence.headroom + K(m0, 0.01)) / model_.scale.spread;
+  incumbent_ -= margin_for(evidence, guide != nullptr) / model_.scale.spread;
 }
 
 /// A failure has no cost, yet the model must not stay hopeful and curious there. So it enters at
@@ -154,12 +163,8 @@ Field Belief::log_chance_feasible(const Points& points, Gradients gradients) con
 
 Field Belief::log_chance(const Points& points, Gradients gradients) const {
   Field total = log_chance_feasible(points, gradients);
-  Field stable = log_chance_stable(points, gradients);
-  if (!textbook_) {
-    if (gradients == Gradients::yes) stable.gradient.array().colwise() *= wariness - 2 * K(bar, 0) * stable.value.array();
-    stable.value.array() *= wariness - K(bar, 0) * stable.value.array();
-  }
-  total += stable;
+  const Field stable = log_chance_stable(points, gradients);
+  total += textbook_ ? stable : warily(stable);
   if (textbook_) return total;
   // A stand-in changes neither a bowl nor the twin, so each pending trial also repels: it takes the
   // chance that it will have done a neighbour's work already.

@@ -59,7 +59,7 @@ class Belief {
   std::optional<Stability> stability_;
   std::vector<ConstraintModel> constraints_;
   Points ranked_, pending_;
-  double incumbent_ = 0, share_ = 0;
+  double incumbent_ = 0;
 };
 
 }  // namespace gaintune

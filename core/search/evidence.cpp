@@ -42,7 +42,7 @@ Standardiser scale_for(const Campaign& campaign, const Vector& levels, const Gui
 /// there. So in the default search, the higher a reading, the noisier it is taken to be.
 Observations observations_of(const Campaign& campaign, const Points& points, const Vector& levels, const Standardiser& scale, const Guide* guide) {
   if (campaign.search.whole_box) return {points, scale(levels)};
-  if (guide == nullptr) return {points, scale(levels), (K(het, 0.07) / scale.spread * levels).cwiseAbs2()};
+  if (guide == nullptr) return {points, scale(levels), (0.12 / scale.spread * levels).cwiseAbs2()};
   const Guess guess = guide->at(points, Gradients::no);
   const Vector misfit = 0.2 * levels.cwiseMax(guess.level.value);
   return {points, scale(levels - guess.level.value), (misfit.cwiseAbs2() + guess.doubt.cwiseAbs2()) / (scale.spread * scale.spread)};

@@ -29,7 +29,7 @@ std::vector<CostInterval> intervals(const Belief& belief, const Points& points) 
     const double variance = K(widen, 1) * found.variance.value(i) + K(keep, 0) * model.process.noise_variance();
     const double reach = spreads * std::sqrt(variance);
     const double mean = found.mean.value(i);
-    if (K(raw, 0) > 0 && &belief) std::printf("V %.6g %.6g %.6g %.6g %.6g %g\n", model.mean_cost(mean), model.scale.spread, found.variance.value(i), model.process.noise_variance(), spreads, freedom);
+    if (K(raw, 0) > 0) std::printf("V %.6g %.6g %.6g %.6g %.6g %g\n", model.mean_cost(mean), model.scale.spread, found.variance.value(i), model.process.noise_variance(), spreads, freedom);
     costs.push_back({model.mean_cost(mean), model.mean_cost(mean - reach), model.mean_cost(mean + reach)});
   }
   return costs;
