@@ -5,7 +5,7 @@ target_link_libraries(unit_main PUBLIC doctest::doctest)
 
 add_executable(unit
   core/episode_test.cpp core/expression_test.cpp core/lqr_test.cpp core/model_test.cpp
-  core/numerics_test.cpp core/search_test.cpp db/store_test.cpp drivers/lines_test.cpp
+  core/numerics_test.cpp core/search_test.cpp core/twin_test.cpp db/store_test.cpp drivers/lines_test.cpp
   drivers/wire_test.cpp plugins/entropy_test.cpp
   plugins/information_test.cpp plugins/kernel_test.cpp plugins/reference_test.cpp)
 target_include_directories(unit PRIVATE .)

@@ -2,14 +2,16 @@
 
 #include <Eigen/Cholesky>
 
-#include "/tmp/knob.hpp"
 #include "gaintune/random.hpp"
 
 namespace gaintune {
 namespace {
 
 /// Errors follow Student's t with so many degrees of freedom, since no real cost is quite convex.
-constexpr double freedom = 4;
+constexpr double freedom = 3;
+constexpr int function_count = 12;
+/// Of a term, across the whole range of a parameter: about what a gain over three decades gives.
+constexpr double usual_slope = 9;
 
 Matrix design_of(const Points& points, const Vector& centre) {
   Matrix design(points.rows(), points.cols() + 1);
@@ -44,10 +46,10 @@ class BowlFit {
   Matrix function() const {
     State state = state_at(Vector::Zero(prior_.size()));
     double damping = 3;
-    for (int round = 0; round < K(bit, 15); ++round) {
+    for (int round = 0; round < 15; ++round) {
       const double before = state.loss;
       improve(state, damping);
-      if (before - state.loss < K(btol, 0.05)) break;
+      if (before - state.loss < 0.05) break;
     }
     return function_at(state.moves);
   }
@@ -73,7 +75,7 @@ class BowlFit {
       const double steepness = std::exp(0.8 * random.normal());
       for (Index j = 0; j < size; ++j) {
         const bool strong = random.uniform() * static_cast<double>(size) < 2.5 || j == k % size;
-        deviations_(j, k) = steepness * K(bs, 9) * (strong ? 1 : 0.3);
+        deviations_(j, k) = steepness * usual_slope * (strong ? 1 : 0.3);
       }
       deviations_(size, k) = 0.9 * steepness;
       for (Index j = 0; j <= size; ++j) prior_(j, k) = deviations_(j, k) * random.normal();
@@ -86,8 +88,8 @@ class BowlFit {
     readings_.setConstant(design_.rows(), data.floor + 1);
     spreads_.setConstant(design_.rows(), 0.4);
     readings_.head(completed_) = data.logarithms;
-    const Eigen::ArrayXd misfit = K(bh, 0.08) * (data.logarithms.array() - data.floor).max(0) ;
-    spreads_.head(completed_) = (misfit.square() + data.noise * data.noise + 0.03 * 0.03).sqrt();
+    const Eigen::ArrayXd misfit = 0.12 * (data.logarithms.array() - data.floor).max(0) ;
+    spreads_.head(completed_) = (misfit.square() + data.noise * data.noise + 0.04 * 0.04).sqrt();
     for (Index i = 0; i < readings_.size(); ++i) readings_(i) += spreads_(i) * random.normal();
   }
 
@@ -140,7 +142,7 @@ Bowl::Bowl(const BowlData& data, uint64_t seed) : centre_(data.centre) {
   points << data.points, data.failures;
   const Matrix design = design_of(points, centre_);
   Random random(seed);
-  for (int i = 0; i < K(bm, 12); ++i) functions_.push_back(BowlFit(data, design, random).function());
+  for (int i = 0; i < function_count; ++i) functions_.push_back(BowlFit(data, design, random).function());
 }
 
 std::vector<Field> Bowl::draws(const Points& points, Gradients gradients) const {

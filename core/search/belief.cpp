@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "/tmp/knob.hpp"
 #include "gaintune/random.hpp"
 
 namespace gaintune {
@@ -15,7 +14,7 @@ constexpr Index most_classified = 150;
 constexpr Index few_failures = 16;
 
 // The default search's constants. They were tuned together, on simulated rigs.
-constexpr double bowl_share = 0.65;
+constexpr double bowl_share = 0.5;
 /// A bowl's draws are further apart than its errors turn out to be.
 constexpr double bowl_variance = 0.35;
 constexpr Index most_bowl_dimensions = 24;

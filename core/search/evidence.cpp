@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "core/search/forecast.hpp"
-#include "/tmp/knob.hpp"
 
 namespace gaintune {
 namespace {
@@ -35,7 +34,7 @@ Standardiser scale_for(const Campaign& campaign, const Vector& levels, const Gui
   if (guide != nullptr) return {0, usual_twin_error};
   const Standardiser own(levels);
   if (campaign.search.whole_box) return own;
-  return {own.centre, std::hypot(levels.maxCoeff() > levels.minCoeff() ? own.spread : 0, K(minspread, 0.5))};
+  return {own.centre, std::hypot(levels.maxCoeff() > levels.minCoeff() ? own.spread : 0, 0.5)};
 }
 
 /// A cost far above the best says little of what lies near the best, and the twin is least exact

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "/tmp/knob.hpp"
 
 namespace gaintune {
 namespace {
@@ -13,9 +12,9 @@ std::string prefix_of(Forecaster by) { return by == Forecaster::twin ? "twin_" :
 /// The logarithm of how many times nearer the twin's forecast came, within limits, so that no one
 /// trial decides.
 double merit(const Trial& trial, const Expected& twin, const Expected& model, const Warp& warp) {
-  if (trial.failed()) return std::log((1.1 - twin.chance) / (1.1 - model.chance)) - K(blame, 0.5);
+  if (trial.failed()) return std::log((1.1 - twin.chance) / (1.1 - model.chance)) - 0.5;
   const auto miss = [&](const Expected& forecast) {
-    const double negligible = K(negligible, 0.05);
+    constexpr double negligible = 0.05;
     return std::abs(warp.level(forecast.cost) - warp.level(*trial.outcome.cost)) + negligible;
   };
   return std::log(miss(model) / miss(twin));
@@ -51,10 +50,9 @@ Trust trust_in_twin(const History& history, const Warp& warp) {
     if (!trial.done() || trial.excluded) continue;
     const auto twin = read_forecast(trial.proposal, Forecaster::twin);
     const auto model = read_forecast(trial.proposal, Forecaster::model);
-    if (twin && model) credit = K(memory, 0.9) * credit + std::clamp(merit(trial, *twin, *model, warp), -1.5, 1.5);
+    if (twin && model) credit = 0.9 * credit + std::clamp(merit(trial, *twin, *model, warp), -1.5, 1.5);
   }
-  if (K(debug, 0) > 0) std::printf("   credit %.2f\n", credit);
-  return credit < K(lost, -2) ? Trust::lost : credit > K(earned, 0.5) ? Trust::earned : Trust::open;
+  return credit < -2 ? Trust::lost : credit > 0.5 ? Trust::earned : Trust::open;
 }
 
 }  // namespace gaintune

@@ -1,13 +1,14 @@
 #include "core/search/guide.hpp"
 
-#include "/tmp/knob.hpp"
 #include "core/numerics/normal.hpp"
 
 namespace gaintune {
 namespace {
 
 /// Wide enough to step over the roughness that friction and quantisation put into a replay.
-#define nudge K(nudge, 0.004)
+constexpr double nudge = 0.004;
+/// How far a replay's nearest approach to a limit may be out, as a fraction.
+constexpr double reach_error = 0.06;
 /// Of a replay whose law or cost broke down.
 constexpr double worst_level = 8;
 
@@ -31,7 +32,7 @@ Field differenced(const Vector& values, const Points& points) {
 }
 
 double log_chance_within(double reach) {
-  return normal_tail(-std::log(std::isnan(reach) ? 1e3 : std::clamp(reach, 1e-3, 1e3)) / K(fence, 0.06)).log_cdf;
+  return normal_tail(-std::log(std::isnan(reach) ? 1e3 : std::clamp(reach, 1e-3, 1e3)) / reach_error).log_cdf;
 }
 
 }  // namespace
@@ -87,8 +88,8 @@ Guess Guide::at(const Points& points, Gradients gradients) const {
   changes.colwise() -= Vector(changes.rowwise().mean());
   const Vector variance = changes.rowwise().squaredNorm() / (count - 1);
   // Rounded at 0, where a corner would hold the search to the best trial.
-  const double round = K(round, 0.05);
-  const Vector caution = K(caution, 0.7) * ((variance.array() + round * round).sqrt() - round);
+  constexpr double round = 0.05;
+  const Vector caution = 0.7 * ((variance.array() + round * round).sqrt() - round);
 
   Guess guess{differenced(table.leftCols(count).rowwise().mean() + caution, points),
               differenced(variance, points).value.cwiseSqrt(), differenced(table.col(count), points), {}};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "/tmp/knob.hpp"
 #include "core/search/evidence.hpp"
 
 namespace gaintune {
@@ -23,9 +22,9 @@ const char* obstacle_in(const Campaign& campaign) {
 std::vector<const Trial*> lesson_trials(const Campaign& campaign, const History& history) {
   if (obstacle_in(campaign) != nullptr) return {};
   const Space space(campaign.parameters);
-  const size_t cheapest = K(cheapest, 4);
+  constexpr size_t cheapest = 4;
   constexpr size_t latest = 2;
-  const size_t most = K(lessons, 8);
+  constexpr size_t most = 8;
   constexpr size_t looked_back = 200;
 
   std::vector<const Trial*> recorded;

@@ -2,7 +2,6 @@
 
 #include <boost/math/distributions/students_t.hpp>
 
-#include "/tmp/knob.hpp"
 #include "core/lqr/design.hpp"
 
 namespace gaintune {
@@ -26,10 +25,9 @@ std::vector<CostInterval> intervals(const Belief& belief, const Points& points) 
   for (Index i = 0; i < points.rows(); ++i) {
     // The posterior alone is too sure. It takes its hyperparameters as known and the noise as the
     // same everywhere, and the best of many estimates is a lucky one.
-    const double variance = K(widen, 1) * found.variance.value(i) + K(keep, 0) * model.process.noise_variance();
+    const double variance = 2 * found.variance.value(i) + 0.1 * model.process.noise_variance();
     const double reach = spreads * std::sqrt(variance);
     const double mean = found.mean.value(i);
-    if (K(raw, 0) > 0) std::printf("V %.6g %.6g %.6g %.6g %.6g %g\n", model.mean_cost(mean), model.scale.spread, found.variance.value(i), model.process.noise_variance(), spreads, freedom);
     costs.push_back({model.mean_cost(mean), model.mean_cost(mean - reach), model.mean_cost(mean + reach)});
   }
   return costs;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "/tmp/knob.hpp"
 #include "core/search/predict.hpp"
 
 namespace gaintune {
@@ -10,7 +9,7 @@ namespace {
 
 /// A trial that met its constraints may have been lucky. Below this chance of doing so again, it
 /// is passed over while there is another.
-#define sure_enough K(sure, 0.8)
+constexpr double sure_enough = 0.8;
 /// As a fraction of each range.
 constexpr double beside = 0.1;
 

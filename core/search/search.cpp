@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "/tmp/knob.hpp"
 
 #include "core/numerics/sobol.hpp"
 #include "core/search/acquisition.hpp"
@@ -16,7 +15,7 @@ namespace {
 
 constexpr double default_step = 0.25;
 /// The default once the twin has proved itself.
-#define trusted_step K(far, 0.4)
+constexpr double trusted_step = 0.35;
 /// How many points are offered where some may have no gains or have failed before.
 constexpr Index offers = 200;
 
@@ -142,7 +141,7 @@ class Step {
 
     const bool further = outlook.trust() == Trust::earned && !campaign_.search.max_step;
     const Vector best = belief->ranked().row(0);
-    const double step = further ? std::max<double>(search_.max_step(), trusted_step) : search_.max_step();
+    const double step = further ? std::max(search_.max_step(), trusted_step) : search_.max_step();
     const Proposal proposal = optimise(std::move(rule), *belief, space_.around(best, step), twin_effort);
     // Under one set of gains the output is a function of the sensors, which hides its effect. A twin
     // that can therefore see no way on needs an episode that differs.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "/tmp/knob.hpp"
 #include "core/numerics/cholesky.hpp"
 
 namespace gaintune {
@@ -11,7 +10,9 @@ namespace {
 // Samples over all episodes, which bound the time that a fit takes.
 constexpr Index most_fitted = 16'000;
 constexpr Index most_screened = 4'000;
+
 constexpr Index most_products = 28;
+constexpr Index most_nonlinear = 4;
 
 void find_scales(PlantModel& model, const std::vector<Record>& records) {
   const bool any_completed = std::ranges::any_of(records, &Record::completed);
@@ -103,10 +104,10 @@ std::vector<Term> terms_that_matter(const Regression& regression, const std::vec
   moments = moments.bottomRightCorner(moments.rows() - linear, moments.rows() - linear).eval();
   const auto width = std::ssize(candidates[0].poles());
   const double count = regression.count();
-  const double price = K(price, 1) * static_cast<double>(width) * std::log(count) + K(worth, 0.003) * count;
+  const double price =  static_cast<double>(width) * std::log(count) + 0.003 * count;
 
   std::vector<Term> chosen;
-  while (std::ssize(chosen) < K(terms, 4)) {
+  while (std::ssize(chosen) < most_nonlinear) {
     const Eigen::ArrayXd left = moments.diagonal().tail(sensors).cwiseMax(ridge);
     Vector gains(candidates.size());
     for (Index i = 0; i < gains.size(); ++i) {
@@ -121,8 +122,7 @@ std::vector<Term> terms_that_matter(const Regression& regression, const std::vec
     sweep(moments, best * width, width, ridge);
     chosen.push_back(candidates[best]);
     chosen.back().brief = false;
-    if (K(debug, 0) > 1) std::printf("   term kind %d src %ld,%ld w %.3g gain/n %.3f\n", int(chosen.back().kind), chosen.back().source, chosen.back().partner, chosen.back().width, gains(best) / count);
-  }
+    }
   return chosen;
 }
 
@@ -142,7 +142,7 @@ PlantModel identify(const Wiring& wiring, const std::vector<Record>& records) {
   const auto sensors = std::ssize(wiring.sensors);
   for (Index i = 0; i < std::ssize(model.signals); ++i) model.terms.push_back({Term::Kind::linear, i});
 
-  if (K(terms, 4) > 0) {
+  
   const std::vector<Term> candidates = candidate_terms(model, episodes[0], sensors);
   std::vector<Term> all = model.terms;
   all.insert(all.end(), candidates.begin(), candidates.end());
@@ -150,12 +150,11 @@ PlantModel identify(const Wiring& wiring, const std::vector<Record>& records) {
   Regression screen = regression_on(all, episodes, sensors, most_screened);
   screen.reweigh(screen.solve(linear, 0));
   for (const Term& term : terms_that_matter(screen, candidates, std::ssize(linear), sensors)) model.terms.push_back(term);
-  }
 
   const std::vector<Index> groups = FilterBank(model.terms).owners();
   Regression regression = regression_on(model.terms, episodes, sensors, most_fitted);
-  for (int pass = 0; pass < K(passes, 2); ++pass) regression.reweigh(regression.solve(groups, 0));
-  model.sensors = regression.solve(groups, K(rounds, 4));
+  for (int pass = 0; pass < 2; ++pass) regression.reweigh(regression.solve(groups, 0));
+  model.sensors = regression.solve(groups, 4);
   return model;
 }
 

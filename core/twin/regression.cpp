@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "/tmp/knob.hpp"
 #include "core/numerics/cholesky.hpp"
 
 namespace gaintune {
@@ -29,7 +28,7 @@ Regression::Regression(std::vector<Matrix> episodes, Index targets)
     weights_(e) = 1 / (episode.bottomRows(targets).array().square().mean() + least_noise);
   }
   weights_ /= weights_.maxCoeff();
-  blocks_ = std::clamp<Index>(longest / 12, 1, K(blocks, 30));
+  blocks_ = std::clamp<Index>(longest / 12, 1, 30);
   mean_.resize(episodes_[0].rows(), longest);
   shares_.setConstant(blocks_, episodes_.size() > 1 ? 0.1 : 1);
   average();
@@ -72,13 +71,13 @@ std::vector<Coefficients> Regression::solve(const std::vector<Index>& groups, in
   const auto size = std::ssize(groups);
   const auto gram = moments_.topLeftCorner(size, size);
   Vector taper(size);  // the further back, the less a sample is expected to matter
-  for (Index i = 0; i < size; ++i) taper(i) = i > 0 && groups[i] == groups[i - 1] ? K(taper, 0.7) * taper(i - 1) : 1;
+  for (Index i = 0; i < size; ++i) taper(i) = i > 0 && groups[i] == groups[i - 1] ? 0.7 * taper(i - 1) : 1;
 
   std::vector<Coefficients> fit;
   for (Index target = moments_.rows() - targets_; target < moments_.rows(); ++target) {
     const Vector cross = moments_.col(target).head(size);
     Vector scales = Vector::Constant(groups.back() + 1, 1);
-    Coefficients found{{}, {}, std::max(K(n0, 0.01) * moments_(target, target) / count_, least_noise)};
+    Coefficients found{{}, {}, std::max(0.01 * moments_(target, target) / count_, least_noise)};
     for (int round = 0; round <= rounds; ++round) {
       const Vector prior = scales(groups).cwiseProduct(taper);
       Matrix precision = gram / found.noise;
@@ -94,7 +93,7 @@ std::vector<Coefficients> Regression::solve(const std::vector<Index>& groups, in
         energy(groups[i]) += found.mean(i) * found.mean(i) / taper(i);
         freedom(groups[i]) += std::max(known(i), 0.0);
       }
-      scales = energy.cwiseQuotient(freedom).cwiseMax(K(floor, 1e-10)).cwiseMin(100);
+      scales = energy.cwiseQuotient(freedom).cwiseMax(1e-10).cwiseMin(100);
     }
     fit.push_back(std::move(found));
   }
@@ -113,18 +112,18 @@ void Regression::reweigh(const std::vector<Coefficients>& fit) {
     const Matrix own = errors * episodes_[e] - slow.leftCols(episodes_[e].cols());
     weights_(e) = 1 / (own.array().square().mean() + 0.01);
   }
-  const double best = weights_.maxCoeff();
-  weights_ = (weights_ / best).array().pow(K(wpow, 1));
+  
+  weights_ /= weights_.maxCoeff();
   average();
 
   const Matrix common = (errors * ripple_).array().square().rowwise() * totals_.array().transpose();
   Matrix variances(targets_, blocks_);
   for (Index block = 0; block < blocks_; ++block)
     variances.col(block) = common(Eigen::all, Eigen::seq(block_start(block), block_start(block + 1) - 1)).rowwise().mean();
-  shares_.setConstant(episodes_.size() > 1 ? K(share, 1) : 1);
+  shares_.setOnes();
   for (Index i = 0; i < targets_; ++i) {
     const double usual = std::clamp(median_of(variances.row(i)), 0.01, 1.0);
-    shares_ = shares_.cwiseMin((1.5 * usual / variances.row(i).array()).pow(K(spow, 1)).matrix().transpose());
+    shares_ = shares_.cwiseMin((1.5 * usual / variances.row(i).array()).matrix().transpose());
   }
   sum_moments();
 }

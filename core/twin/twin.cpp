@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "/tmp/knob.hpp"
 #include "gaintune/random.hpp"
 
 namespace gaintune {
@@ -12,13 +11,14 @@ Twin::Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64
   read(campaign, lessons);
   model_ = identify(wiring_, records_);
 
-  // A nonlinear plant is replayed best from episodes like those that are sought.
+  // A nonlinear plant is replayed best from episodes like those that are sought. Yet to take only
+  // the very cheapest would be to replay only lucky noise.
   Index good = 1;
-  while (good < std::ssize(costs_) && costs_[good] - costs_[0] < K(good, 5) * std::abs(costs_[0])) ++good;
+  while (good < std::ssize(costs_) && costs_[good] - costs_[0] < 5 * std::abs(costs_[0])) ++good;
   Random random(seed);
   Matrix means(model_.sensors[0].mean.size(), model_.sensors.size());
   Matrix draws = means;
-  const int count = K(members, 8);
+  constexpr Index count = 8;
   for (Index member = 0; member < count; ++member) {
     for (Index i = 0; i < means.cols(); ++i) {
       const Coefficients& sensor = model_.sensors[i];
@@ -29,7 +29,7 @@ Twin::Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64
       } else {
         Vector normal(means.rows());
         for (double& z : normal) z = random.normal();
-        draws.col(i) = K(draw, 1) * sensor.root.transpose() * normal;
+        draws.col(i) =  sensor.root.transpose() * normal;
       }
     }
     replays_.emplace_back(wiring_, model_, records_[member % good], means + draws);
@@ -37,7 +37,7 @@ Twin::Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64
   // Where one episode is much like the next, half as many replays do as well.
   Vector costs(count);
   for (Index i = 0; i < count; ++i) costs(i) = replays_[i].run({&lessons[0].trial->proposal, 1}).cost(0);
-  if (costs.maxCoeff() - costs.minCoeff() < K(alike, 0.4) * std::abs(costs.mean())) {
+  if (costs.maxCoeff() - costs.minCoeff() < 0.4 * std::abs(costs.mean())) {
     while (std::ssize(replays_) > count / 2) replays_.pop_back();
   }
 }

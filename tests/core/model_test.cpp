@@ -162,7 +162,9 @@ TEST_CASE("the warp keeps order and can be undone, for any costs") {
     const Vector warped = warp(costs);
     CHECK(std::is_sorted(warped.begin(), warped.end()));
     for (Index i = 0; i < costs.size(); ++i)
-      CHECK(warp.mean_cost(warped(i), 0) == doctest::Approx(costs(i)));
+      CHECK(warp.cost_at(warped(i)) == doctest::Approx(costs(i)));
+    const double far_below = costs(0) - 100 * (1 + std::abs(costs(0)));
+    CHECK(warp.cost_at(warp.level(far_below)) == doctest::Approx(far_below));
   }
 }
 

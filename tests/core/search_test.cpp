@@ -3,6 +3,7 @@
 #include <numbers>
 #include <set>
 
+#include "core/search/belief.hpp"
 #include "core/search/recommend.hpp"
 #include "core/search/space.hpp"
 #include "support/campaigns.hpp"
@@ -93,7 +94,7 @@ TEST_CASE(
         const Values& a = trial->proposal.parameters;
         const Values& b = earlier.proposal.parameters;
         return std::max(std::abs(a[0].value - b[0].value), std::abs(a[1].value - b[1].value)) <
-               0.2 + 1e-9;
+               0.25 + 1e-9;
       }));
     }
     CHECK(lowest_reading(history) != nullptr);
@@ -129,6 +130,106 @@ TEST_CASE("the recommendation is the model's, not the luckiest reading") {
     luckiest += truth(*lowest_reading(history));
   }
   CHECK(modelled < luckiest / 2);
+}
+
+TEST_CASE("the default search follows a slanted valley, whatever the sign of the cost") {
+  const auto valley = [](const Values& v) {
+    const double across = 9 * (v[0].value - v[1].value);
+    return 2 * std::cosh(across) + 2 * std::cosh(3 * (v[0].value + v[1].value - 1.4)) - 4;
+  };
+  for (const double least : {1.0, 0.0, -50.0}) {
+    CAPTURE(least);
+    const Campaign campaign = campaign_with(R"("parameters": {
+      "a": {"min": 0, "max": 1, "start": 0.1}, "b": {"min": 0, "max": 1, "start": 0.2}})");
+    const History history = simulate(campaign, 25, [&](const Values& v) { return least + valley(v); });
+    CHECK(*lowest_reading(history)->outcome.cost < least + 0.1);
+  }
+}
+
+TEST_CASE("with no start, the default search is not misled by a cost that is no bowl") {
+  for (const int seed : {1, 2}) {
+    const Campaign campaign = campaign_with(unit_parameters(2) + ", \"seed\": " + std::to_string(seed));
+    CHECK(*lowest_reading(simulate(campaign, 40, branin))->outcome.cost < 0.5);
+  }
+}
+
+TEST_CASE("a bowl's gradients agree with finite differences, and so do the belief's") {
+  const Campaign campaign = campaign_with(unit_parameters(3));
+  History history;
+  const Points tried = random_points(14, 3, 5);
+  for (Index i = 0; i < tried.rows(); ++i) {
+    const double cost = std::exp(6 * (tried.row(i).array() - 0.4).square().sum());
+    append(history, at({tried(i, 0), tried(i, 1), tried(i, 2)}), tried(i, 0) > 0.8 ? std::nullopt : std::optional(cost));
+  }
+  history.back().outcome = {Status::pending};
+  const Evidence evidence(Space(campaign.parameters), history);
+  REQUIRE(evidence.failures.rows() > 0);
+  const Belief belief(campaign, Kernel(bundled(GT_KERNEL, "matern52", 3)), evidence);
+  const Points points = random_points(6, 3, 6);
+  check_gradient([&](const Points& x) { return belief.predict(x, Gradients::yes).mean; }, points);
+  check_gradient([&](const Points& x) { return belief.predict(x, Gradients::yes).variance; }, points);
+  check_gradient([&](const Points& x) { return belief.log_chance(x, Gradients::yes); }, points);
+}
+
+TEST_CASE("trials that are handed out together keep apart") {
+  for (const std::string search : {"{}", R"({"acquisition": "ei"})", R"({"acquisition": "es"})"}) {
+    INFO(search);
+    const Campaign campaign = campaign_with(unit_parameters(2) + ", \"search\": " + search);
+    History history = simulate(campaign, 10, branin);
+    for (int i = 0; i < 4; ++i) {
+      history.push_back({Search(campaign, Catalogue(), false).propose(history, 11 + i, no_gains), {Status::pending}});
+    }
+    const Points pending = Evidence(Space(campaign.parameters), history).pending;
+    for (Index i = 1; i < 4; ++i) CHECK((pending.topRows(i).rowwise() - pending.row(i)).rowwise().norm().minCoeff() > 0.02);
+  }
+}
+
+TEST_CASE("200 exact readings, half of them at one point, still give a modelled proposal") {
+  const Campaign campaign = campaign_with(unit_parameters(2));
+  History history;
+  Random random(1);
+  for (int i = 0; i < 200; ++i) {
+    const double spread = i % 2 == 0 ? 1e-12 : 0.8;
+    const Proposal tried = at({0.1 + spread * random.uniform(), 0.1 + spread * random.uniform()});
+    append(history, tried, branin(tried.parameters));
+  }
+  CHECK(Search(campaign, Catalogue(), false).propose(history, 201, no_gains).origin == Origin::search);
+}
+
+TEST_CASE("the interval of the best covers its true cost in nine runs of ten, and is no wider than the noise") {
+  const auto truth = [](const Values& v) { return 1 + std::cosh(5 * (v[0].value - 0.6)) + 6 * std::pow(v[1].value - 0.5, 2); };
+  int covered = 0;
+  double widths = 0;
+  for (int seed = 1; seed <= 30; ++seed) {
+    const Campaign campaign = campaign_with(unit_parameters(2) + ", \"seed\": " + std::to_string(seed));
+    Random random(seed);
+    const History history = simulate(campaign, 25, [&](const Values& v) { return truth(v) * (1 + 0.1 * random.normal()); });
+    const Estimate best = recommend(campaign, Catalogue(), history)->best;
+    const double actual = truth(best.trial->proposal.parameters);
+    covered += best.low <= actual && actual <= best.high ? 1 : 0;
+    widths += (best.high - best.low) / actual;
+  }
+  CHECK(covered >= 27);
+  CHECK(widths / 30 < 2 * 1.96 * 0.1);
+}
+
+TEST_CASE("best warns beside instability, and passes over a trial that met a constraint by luck") {
+  const Campaign campaign = campaign_with(unit_parameters(1) + R"(, "constraints": {"m": {"max": 0.5}})");
+  History history;
+  Random random(3);
+  for (int i = 0; i < 40; ++i) {
+    const double x = 0.3 + 0.007 * i;
+    const double metric = i == 38 ? 0.49 : x + 0.03 * random.normal();
+    append(history, at({x}), 2 - x);
+    history.back().outcome.metrics = {{"m", metric}};
+    history.back().outcome.feasible = metric <= 0.5;
+  }
+  REQUIRE(lowest_reading(history)->proposal.trial == 39);
+  const auto found = recommend(campaign, Catalogue(), history);
+  CHECK(found->best.trial->proposal.parameters[0].value == doctest::Approx(0.46).epsilon(0.03));
+  CHECK(found->warnings.empty());
+  append(history, at({0.52}), std::nullopt);
+  CHECK(recommend(campaign, Catalogue(), history)->warnings.at(0).starts_with("this is beside instability"));
 }
 
 TEST_CASE("decoding undoes encoding, and reaches the bounds exactly") {

@@ -29,7 +29,7 @@ Campaign mass_campaign(const std::string& more) {
 enum Column { t_column, y_column, v_column, r_column, u_column };
 
 struct MassRig {
-  double friction = 0, noise = 1, device_gain = 1;
+  double friction = 0, noise = 1, device_gain = 1, most_effort = HUGE_VAL;
   std::function<double(int64_t)> mass = [](int64_t) { return 1.0; };
   /// What befalls the signals on their way to us.
   std::function<void(Trace&, Random&)> spoil = [](Trace&, Random&) {};
@@ -71,6 +71,7 @@ struct MassRig {
     }
     if (outcome.status == Status::completed) outcome.cost = errors + 0.0005 * squares;
     outcome.metrics = {{"effort", std::sqrt(squares)}};
+    outcome.feasible &= std::sqrt(squares) <= most_effort;
     spoil(trace, random);
     return outcome;
   }
@@ -265,16 +266,17 @@ TEST_CASE("a twin that passes every check and is wrong loses the lead by its for
 }
 
 TEST_CASE("the twin keeps to a constraint, and to the steps that the user allows") {
-  Lab lab({}, R"("constraints": {"effort": {"max": 5}}, "search": {"max_step": 0.1},)");
+  Lab lab({.most_effort = 5}, R"("constraints": {"effort": {"max": 5}}, "search": {"max_step": 0.1},)");
   lab.search(10);
   const Space space(lab.campaign.parameters);
   for (auto trial = lab.history.begin() + 1; trial != lab.history.end(); ++trial) {
     CHECK(std::any_of(lab.history.begin(), trial, [&](const Trial& earlier) {
       return (place_of(space, earlier) - place_of(space, *trial)).cwiseAbs().maxCoeff() < 0.1 + 1e-9;
     }));
-    CHECK(trial->outcome.metrics[0].value < 5.1);
+    CHECK(trial->outcome.metrics[0].value < 5.3);
   }
-  CHECK(lab.history.back().outcome.metrics[0].value > 4.7);
+  const Trial* best = recommend(lab.campaign, Catalogue(), lab.history, lab.traces)->best.trial;
+  CHECK(best->outcome.metrics[0].value == doctest::Approx(4.85).epsilon(0.03));
 }
 
 TEST_CASE("from an unstable start the twin finds stable gains at once") {

@@ -70,7 +70,8 @@ struct Scene {
     return history;
   }
 
-  Space space{campaign_with(unit_parameters(2)).parameters};
+  Campaign campaign = campaign_with(unit_parameters(2) + R"(, "search": {"acquisition": "es"})");
+  Space space{campaign.parameters};
   Box box = space.whole();
   History history;
   Belief belief;
