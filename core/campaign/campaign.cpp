@@ -108,7 +108,8 @@ SearchOptions read_search(Value value) {
 /// lengthscales of half the kernel's own.
 void shorten_lengthscales(Campaign& campaign) {
   const double usual = 0.21 * std::sqrt(static_cast<double>(campaign.parameters.size()));
-  const Json settings{{"lengthscale", {{"mean", usual}, {"std", 1.1 * usual}, {"min", 0.02}, {"max", 50}}}};
+  const Json settings{
+      {"lengthscale", {{"mean", usual}, {"std", 1.1 * usual}, {"min", 0.02}, {"max", 50}}}};
   campaign.search.defaults = std::make_shared<const Tree>(settings, "search.kernel");
   campaign.search.kernel.block = campaign.search.defaults->root();
 }
@@ -204,7 +205,8 @@ Campaign read_campaign(Document document) {
   if (const auto bounds = root.find("constraints")) campaign.constraints = read_bounds(*bounds);
   if (const auto bounds = root.find("limits")) campaign.limits = read_bounds(*bounds);
   if (const auto search = root.find("search")) campaign.search = read_search(*search);
-  if (!campaign.search.whole_box && !(root.find("search") && root["search"].find("kernel"))) shorten_lengthscales(campaign);
+  if (!campaign.search.whole_box && !(root.find("search") && root["search"].find("kernel")))
+    shorten_lengthscales(campaign);
 
   campaign.trials = std::max<int64_t>(30, 10 * std::ssize(campaign.parameters));
   if (const auto budget = root.find("budget")) read_budget(*budget, campaign);

@@ -144,8 +144,7 @@ std::optional<std::string> Episode::flaw() const {
 
 void Episode::score(Outcome& outcome) {
   for (size_t i = 0; i < tallies_.size(); ++i) {
-    memory_[plan_.reductions[i].result] =
-        tallies_[i].result(last_interval());
+    memory_[plan_.reductions[i].result] = tallies_[i].result(last_interval());
   }
   plan_.at_end.run(memory_);
   for (const auto& [name, slot] : plan_.metrics) set_named(outcome.metrics, {name, memory_[slot]});

@@ -18,13 +18,16 @@ bool among(const Names& names, const std::string& name) {
 template <class Test>
 bool mentions(const Node& node, const Test& test) {
   return (node.kind == Node::Kind::name && test(node.name)) ||
-         std::ranges::any_of(node.arguments, [&](const Node& part) { return mentions(part, test); });
+         std::ranges::any_of(node.arguments,
+                             [&](const Node& part) { return mentions(part, test); });
 }
 
 class Planner {
  public:
   Planner(const Campaign& campaign, const RigShape& rig, bool replay = false)
-      : campaign_(campaign), rig_(rig), replay_(replay),
+      : campaign_(campaign),
+        rig_(rig),
+        replay_(replay),
         outputs_(campaign.controller.outputs.empty() ? rig.inputs : campaign.controller.outputs) {}
 
   Plan plan() && {
@@ -39,7 +42,9 @@ class Planner {
   }
 
  private:
-  bool device_runs_law() const { return replay_ || (!campaign_.simulated() && !campaign_.controller.on_host); }
+  bool device_runs_law() const {
+    return replay_ || (!campaign_.simulated() && !campaign_.controller.on_host);
+  }
 
   void declare_settings() {
     const auto declare = [&](const std::string& name, const char* what, const std::string& path) {
@@ -108,7 +113,8 @@ class Planner {
     for (const Assignment& line : law) {
       Slot value = compile_for_sample(line.value.root, line.value);
       if (measured.contains(line.name) && last_line_[line.name] == &line)
-        value = replay_ ? replayed_output(line.name, value, measured[line.name]) : measured[line.name];
+        value =
+            replay_ ? replayed_output(line.name, value, measured[line.name]) : measured[line.name];
       plan_.each_sample.copy(value, sample_.names[line.name]);
     }
     for (const auto& name : outputs_) {
@@ -125,7 +131,8 @@ class Planner {
     plan_.each_sample.copy(asked, kept);
     plan_.outputs.push_back({static_cast<size_t>(place), kept});
     const Scope scope{{{"obey", plan_.obey}, {"asked", kept}, {"signal", signal}}, {}, {}};
-    return plan_.each_sample.compile(parse_expression("obey*asked + signal", name), scope, plan_.memory);
+    return plan_.each_sample.compile(parse_expression("obey*asked + signal", name), scope,
+                                     plan_.memory);
   }
 
   void connect() {
@@ -275,7 +282,9 @@ Memory Plan::memory_for(const Proposal& proposal) const {
 }
 
 bool Plan::reads(Slot slot) const {
-  const auto reduces = [slot](const Reduction& reduction) { return std::ranges::count(reduction.arguments, slot) > 0; };
+  const auto reduces = [slot](const Reduction& reduction) {
+    return std::ranges::count(reduction.arguments, slot) > 0;
+  };
   return each_sample.reads(slot) || std::ranges::count(limits, slot, &Limit::slot) > 0 ||
          std::ranges::any_of(reductions, reduces);
 }

@@ -40,7 +40,9 @@ class Accumulator {
     for (const double argument : arguments) spoilt_ |= std::isnan(argument);
     if (!spoilt_) reducer_->add(instant, arguments);
   }
-  double result(double last_interval) const { return spoilt_ ? std::nan("") : reducer_->result(last_interval); }
+  double result(double last_interval) const {
+    return spoilt_ ? std::nan("") : reducer_->result(last_interval);
+  }
 
  private:
   std::unique_ptr<Reducer> reducer_;

@@ -20,10 +20,11 @@ double lesser(double a, double b) { return unless_nan(a, b, std::min(a, b)); }
 double greater(double a, double b) { return unless_nan(a, b, std::max(a, b)); }
 
 template <class Function>
-Operation operation_of(Function single) {
-  return {single, [](LaneValues& to, const LaneValues& a, const LaneValues& b, const LaneValues& c) {
-            #pragma omp simd
-            for (int i = 0; i < lanes; ++i) to[i] = Function()(a[i], b[i], c[i]);
+Operator operation_of(Function single) {
+  return {single,
+          [](LaneValues& to, const LaneValues& a, const LaneValues& b, const LaneValues& c) {
+#pragma omp simd
+            for (int i = 0; i < lanes_abreast; ++i) to[i] = Function()(a[i], b[i], c[i]);
           }};
 }
 
@@ -32,7 +33,7 @@ struct Builtin {
   Builtin(Function function, size_t fewest, size_t greatest)
       : operation(operation_of(function)), least(fewest), most(greatest) {}
 
-  Operation operation;
+  Operator operation;
   size_t least, most;
 };
 
@@ -124,7 +125,8 @@ Slot Program::compile(const Node& node, const Expression& source, const Scope& s
     slots.push_back(compile(argument, source, scope, memory));
   }
   const Slot result = memory.add();
-  if (node.name == "^" && node.arguments[1].kind == Node::Kind::number && node.arguments[1].number == 2) {
+  if (node.name == "^" && node.arguments[1].kind == Node::Kind::number &&
+      node.arguments[1].number == 2) {
     operation = builtins().at("*").operation;
     slots[1] = slots[0];
   }

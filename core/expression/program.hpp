@@ -32,11 +32,11 @@ class Memory {
 };
 
 /// A value in each of several runs that advance in step, so that one instruction serves them all.
-inline constexpr int lanes = 16;
-struct alignas(64) LaneValues : std::array<double, lanes> {};
+inline constexpr int lanes_abreast = 16;
+struct alignas(64) LaneValues : std::array<double, lanes_abreast> {};
 
 /// An operator or a function, on one run and on all lanes.
-struct Operation {
+struct Operator {
   double (*single)(double, double, double);
   void (*across)(LaneValues& to, const LaneValues& a, const LaneValues& b, const LaneValues& c);
 };
@@ -67,7 +67,7 @@ class Program {
 
  private:
   struct Instruction {
-    Operation operation;
+    Operator operation;
     Slot to, a, b, c;
   };
   std::vector<Instruction> code_;

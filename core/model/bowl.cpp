@@ -38,7 +38,8 @@ Evaluation evaluate(const Matrix& design, const Matrix& function) {
 /// lets it explain the trials.
 class BowlFit {
  public:
-  BowlFit(const BowlData& data, const Matrix& design, Random& random) : design_(design), completed_(data.points.rows()) {
+  BowlFit(const BowlData& data, const Matrix& design, Random& random)
+      : design_(design), completed_(data.points.rows()) {
     draw_prior(data, random);
     draw_readings(data, random);
   }
@@ -88,7 +89,7 @@ class BowlFit {
     readings_.setConstant(design_.rows(), data.floor + 1);
     spreads_.setConstant(design_.rows(), 0.4);
     readings_.head(completed_) = data.logarithms;
-    const Eigen::ArrayXd misfit = 0.12 * (data.logarithms.array() - data.floor).max(0) ;
+    const Eigen::ArrayXd misfit = 0.12 * (data.logarithms.array() - data.floor).max(0);
     spreads_.head(completed_) = (misfit.square() + data.noise * data.noise + 0.04 * 0.04).sqrt();
     for (Index i = 0; i < readings_.size(); ++i) readings_(i) += spreads_(i) * random.normal();
   }
@@ -101,23 +102,28 @@ class BowlFit {
     auto [values, shares] = evaluate(design_, function_at(moves));
     Vector misses = (readings_ - values).cwiseQuotient(spreads_);
     misses.tail(misses.size() - completed_) = misses.tail(misses.size() - completed_).cwiseMax(0);
-    const double loss = freedom * (1 + misses.array().square() / freedom).log().sum() + moves.squaredNorm();
+    const double loss =
+        freedom * (1 + misses.array().square() / freedom).log().sum() + moves.squaredNorm();
     return {std::move(moves), std::move(shares), std::move(misses), loss};
   }
 
   void improve(State& state, double& damping) const {
-    const Vector weights = (state.misses.array() == 0).select(0, (1 + state.misses.array().square() / freedom).rsqrt());
+    const Vector weights = (state.misses.array() == 0)
+                               .select(0, (1 + state.misses.array().square() / freedom).rsqrt());
     const Matrix weighted = weights.cwiseQuotient(spreads_).asDiagonal() * design_;
     Matrix slopes(design_.rows(), prior_.size());
     for (Index k = 0; k < prior_.cols(); ++k) {
-      slopes.middleCols(k * prior_.rows(), prior_.rows()) = state.shares.col(k).asDiagonal() * weighted * deviations_.col(k).asDiagonal();
+      slopes.middleCols(k * prior_.rows(), prior_.rows()) =
+          state.shares.col(k).asDiagonal() * weighted * deviations_.col(k).asDiagonal();
     }
     const Vector downhill = slopes.transpose() * state.misses.cwiseProduct(weights) - state.moves;
     // By Woodbury's identity, the system to solve can be that of the trials if they are fewer.
     const bool wide = slopes.cols() > slopes.rows();
-    const Matrix gram = wide ? Matrix(slopes * slopes.transpose()) : Matrix(slopes.transpose() * slopes);
+    const Matrix gram =
+        wide ? Matrix(slopes * slopes.transpose()) : Matrix(slopes.transpose() * slopes);
     for (int attempt = 0; attempt < 5; ++attempt, damping = 5 * damping + 1) {
-      const Eigen::LLT<Matrix> factor(gram + (1 + damping) * Matrix::Identity(gram.rows(), gram.rows()));
+      const Eigen::LLT<Matrix> factor(gram +
+                                      (1 + damping) * Matrix::Identity(gram.rows(), gram.rows()));
       Vector step = wide ? Vector(slopes * downhill) : downhill;
       step = factor.solve(step);
       if (wide) step = (downhill - slopes.transpose() * step) / (1 + damping);
@@ -142,7 +148,8 @@ Bowl::Bowl(const BowlData& data, uint64_t seed) : centre_(data.centre) {
   points << data.points, data.failures;
   const Matrix design = design_of(points, centre_);
   Random random(seed);
-  for (int i = 0; i < function_count; ++i) functions_.push_back(BowlFit(data, design, random).function());
+  for (int i = 0; i < function_count; ++i)
+    functions_.push_back(BowlFit(data, design, random).function());
 }
 
 std::vector<Field> Bowl::draws(const Points& points, Gradients gradients) const {
@@ -151,7 +158,8 @@ std::vector<Field> Bowl::draws(const Points& points, Gradients gradients) const 
   for (const Matrix& function : functions_) {
     auto [values, shares] = evaluate(design, function);
     fields.push_back({std::move(values), {}});
-    if (gradients == Gradients::yes) fields.back().gradient = shares.lazyProduct(function.topRows(centre_.size()).transpose());
+    if (gradients == Gradients::yes)
+      fields.back().gradient = shares.lazyProduct(function.topRows(centre_.size()).transpose());
   }
   return fields;
 }

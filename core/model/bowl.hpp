@@ -5,8 +5,8 @@
 //     log sum over k of exp(a_k + b_k . x),
 //
 // which is convex: a valley of any slant, with walls that stay walls. A Gaussian process knows none
-// of that. Several such functions are each drawn from a prior and then fitted to noisy copies of the
-// trials, and so stand for the posterior (randomised maximum likelihood).
+// of that. Several such functions are each drawn from a prior and then fitted to noisy copies of
+// the trials, and so stand for the posterior (randomised maximum likelihood).
 #pragma once
 
 #include <cstdint>

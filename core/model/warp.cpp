@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-
 namespace gaintune {
 namespace {
-
 
 /// Below this fraction of the offset the logarithm is mirrored, and so has no pole.
 constexpr double toe = 0.02;
@@ -31,7 +29,8 @@ Standardiser::Standardiser(const Vector& values)
   if (values.maxCoeff() == values.minCoeff() || spread == 0) spread = 1;
 }
 
-Warp::Warp(const Vector& costs, double knee) : lowest_(costs.minCoeff()), offset_(offset_for(costs)), knee_(knee) {}
+Warp::Warp(const Vector& costs, double knee)
+    : lowest_(costs.minCoeff()), offset_(offset_for(costs)), knee_(knee) {}
 
 double Warp::logarithm(double cost) const {
   const double above = (cost - lowest_) / offset_;
@@ -39,7 +38,9 @@ double Warp::logarithm(double cost) const {
   return std::min(std::log1p(above), 710.0);
 }
 
-double Warp::bent(double logarithm) const { return logarithm < knee_ ? logarithm : knee_ + std::log1p(logarithm - knee_); }
+double Warp::bent(double logarithm) const {
+  return logarithm < knee_ ? logarithm : knee_ + std::log1p(logarithm - knee_);
+}
 
 double Warp::level(double cost) const { return bent(logarithm(cost)); }
 

@@ -30,25 +30,32 @@ double margin_for(const Evidence& evidence, bool guided) {
 Field warily(Field log_stable) {
   constexpr double times = 3;
   constexpr double growth = 10;
-  if (log_stable.gradient.size() > 0) log_stable.gradient.array().colwise() *= times - 2 * growth * log_stable.value.array();
+  if (log_stable.gradient.size() > 0)
+    log_stable.gradient.array().colwise() *= times - 2 * growth * log_stable.value.array();
   log_stable.value.array() *= times - growth * log_stable.value.array();
   return log_stable;
 }
 
 }  // namespace
 
-Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide)
-    : textbook_(campaign.search.whole_box), guide_(guide), model_(campaign, kernel, evidence, guide), pending_(evidence.pending) {
+Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
+               const Guide* guide)
+    : textbook_(campaign.search.whole_box),
+      guide_(guide),
+      model_(campaign, kernel, evidence, guide),
+      pending_(evidence.pending) {
   stand_in(kernel, evidence);
   if (evidence.failures.rows() > 0) {
     stability_.emplace(spread_rows(evidence.points, most_classified),
                        spread_rows(evidence.failures, most_classified));
   }
-  for (const Bound& bound : campaign.constraints) constraints_.emplace_back(kernel, evidence, bound, guide);
+  for (const Bound& bound : campaign.constraints)
+    constraints_.emplace_back(kernel, evidence, bound, guide);
   rank(evidence);
   if (textbook_) return;
   if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
-    fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()), evidence.failures.rows()));
+    fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()),
+                                   evidence.failures.rows()));
     rank(evidence);
   }
   incumbent_ -= margin_for(evidence, guide != nullptr) / model_.scale.spread;
@@ -57,9 +64,11 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
 /// A failure has no cost, yet the model must not stay hopeful and curious there. So it enters at
 /// a pessimistic guess, made anew at each step from the completed trials alone, and never worse
 /// than the worst of them (the virtual data points of Stenger et al.). A pending trial enters at
-/// the model's own mean, or the lowest reading if that is higher, which leaves nothing to gain there.
+/// the model's own mean, or the lowest reading if that is higher, which leaves nothing to gain
+/// there.
 void Belief::stand_in(const Kernel& kernel, const Evidence& evidence) {
-  const Points failures = spread_rows(evidence.failures, guide_ != nullptr ? few_failures : 2 * most_classified);
+  const Points failures =
+      spread_rows(evidence.failures, guide_ != nullptr ? few_failures : 2 * most_classified);
   const Index count = failures.rows() + pending_.rows();
   if (count == 0) return;
   Points points(count, failures.cols());
@@ -68,9 +77,11 @@ void Belief::stand_in(const Kernel& kernel, const Evidence& evidence) {
   const Vector seen = model_.scale(model_.warp(evidence.costs));
   Vector values = guess.mean.value.cwiseMax(seen.minCoeff());
   auto failed = values.head(failures.rows());
-  failed = (failed + 3 * guess.variance.value.head(failures.rows()).cwiseSqrt()).cwiseMin(seen.maxCoeff());
+  failed = (failed + 3 * guess.variance.value.head(failures.rows()).cwiseSqrt())
+               .cwiseMin(seen.maxCoeff());
   if (guide_ != nullptr)
-    values = values.cwiseMax(guess.mean.value) - guide_->at(points, Gradients::no).level.value / model_.scale.spread;
+    values = values.cwiseMax(guess.mean.value) -
+             guide_->at(points, Gradients::no).level.value / model_.scale.spread;
 
   const Observations& real = model_.data;
   const Index total = real.values.size() + count;
@@ -86,8 +97,9 @@ void Belief::fit_bowl(const Evidence& evidence, uint64_t seed) {
   const Evidence near = evidence.round(centre, 40 + 2 * centre.size());
   const auto logarithm = [this](double cost) { return model_.warp.logarithm(cost); };
   const double floor = logarithm(model_.cost_at(cost().mean(centre.transpose())(0)));
-  bowl_.emplace(BowlData{near.points, near.costs.unaryExpr(logarithm), spread_rows(evidence.failures, few_failures),
-                         centre, floor, model_.scale.spread * std::sqrt(cost().noise_variance())},
+  bowl_.emplace(BowlData{near.points, near.costs.unaryExpr(logarithm),
+                         spread_rows(evidence.failures, few_failures), centre, floor,
+                         model_.scale.spread * std::sqrt(cost().noise_variance())},
                 seed);
 }
 
@@ -103,14 +115,17 @@ Prediction Belief::predict_by_bowl(const Points& points, Gradients gradients) co
   for (const Field& draw : draws) {
     const Vector apart = draw.value / model_.scale.spread - found.mean.value;
     found.variance.value += share * apart.cwiseAbs2();
-    if (gradients == Gradients::yes) found.variance.gradient += (2 * share / model_.scale.spread * apart).asDiagonal() * draw.gradient;
+    if (gradients == Gradients::yes)
+      found.variance.gradient +=
+          (2 * share / model_.scale.spread * apart).asDiagonal() * draw.gradient;
   }
   return found;
 }
 
 Prediction Belief::predict(const Points& points, Gradients gradients) const {
   Prediction prediction = cost().predict(points, gradients);
-  if (guide_ != nullptr) prediction.mean += guide_->at(points, gradients).level * (1 / model_.scale.spread);
+  if (guide_ != nullptr)
+    prediction.mean += guide_->at(points, gradients).level * (1 / model_.scale.spread);
   if (!bowl_) return prediction;
   Prediction pooled = predict_by_bowl(points, gradients);
   pooled = {pooled.mean * bowl_share, pooled.variance * (bowl_share * bowl_variance)};
@@ -130,7 +145,8 @@ Prediction Belief::estimate(const Points& points) const {
 
 void Belief::rank(const Evidence& evidence) {
   const bool pure = guide_ == nullptr && !bowl_;
-  const Vector mean = pure ? cost().mean(evidence.points) : predict(evidence.points, Gradients::no).mean.value;
+  const Vector mean =
+      pure ? cost().mean(evidence.points) : predict(evidence.points, Gradients::no).mean.value;
   const auto feasible = [&](Index i) {
     return evidence.completed[i]->outcome.feasible && !evidence.failed_at(evidence.points.row(i));
   };
@@ -156,7 +172,8 @@ Field Belief::log_chance_stable(const Points& points, Gradients gradients) const
 
 Field Belief::log_chance_feasible(const Points& points, Gradients gradients) const {
   Field total = zero_field(points, gradients);
-  for (const ConstraintModel& constraint : constraints_) total += constraint.log_chance(points, gradients);
+  for (const ConstraintModel& constraint : constraints_)
+    total += constraint.log_chance(points, gradients);
   return total;
 }
 
@@ -164,15 +181,16 @@ Field Belief::log_chance(const Points& points, Gradients gradients) const {
   Field total = log_chance_feasible(points, gradients);
   const Field stable = log_chance_stable(points, gradients);
   total += textbook_ ? stable : warily(stable);
-  if (textbook_) return total;
-  // A stand-in changes neither a bowl nor the twin, so each pending trial also repels: it takes the
-  // chance that it will have done a neighbour's work already.
+
+  // A stand-in changes neither a bowl nor the twin, and little in a process that is sure of itself.
+  // So each pending trial also repels.
   const double reach = 0.04 * std::sqrt(static_cast<double>(points.cols()));
   for (Index i = 0; i < pending_.rows(); ++i) {
     const Matrix away = (points.rowwise() - pending_.row(i)) / reach;
     const Eigen::ArrayXd squared = away.rowwise().squaredNorm().array() + 1e-6;
     total.value.array() += 4 * (squared / (1 + squared)).log();
-    if (gradients == Gradients::yes) total.gradient += (8 / reach / (squared * (1 + squared))).matrix().asDiagonal() * away;
+    if (gradients == Gradients::yes)
+      total.gradient += (8 / reach / (squared * (1 + squared))).matrix().asDiagonal() * away;
   }
   return total;
 }
@@ -194,14 +212,16 @@ Expected Belief::forecast(const Vector& point) const {
 
 double Belief::headroom(const std::vector<Vector>& candidates) const {
   std::vector<Vector> rows{ranked_.row(0)};
-  for (size_t i = 0; i < candidates.size() && rows.size() < 16; i += 1 + i / 4) rows.push_back(candidates[i]);
+  for (size_t i = 0; i < candidates.size() && rows.size() < 16; i += 1 + i / 4)
+    rows.push_back(candidates[i]);
   const Points points = stack(rows, ranked_.cols());
   const Prediction found = predict(points, Gradients::no);
   const Eigen::ArrayXd lowest = found.mean.value - 1.645 * found.variance.value.cwiseSqrt();
   Field chance = log_chance_feasible(points, Gradients::no);
   chance += log_chance_stable(points, Gradients::no);
   const double best = model_.cost_at(found.mean.value(0));
-  const double bound = model_.cost_at((chance.value.array() > std::log(0.2)).select(lowest, lowest(0)).minCoeff());
+  const double bound =
+      model_.cost_at((chance.value.array() > std::log(0.2)).select(lowest, lowest(0)).minCoeff());
   return (best - bound) / std::abs(best);
 }
 

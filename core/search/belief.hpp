@@ -16,7 +16,8 @@ namespace gaintune {
 class Belief {
  public:
   /// Needs a completed trial. Throws NumericalError.
-  Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide = nullptr);
+  Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
+         const Guide* guide = nullptr);
 
   /// Of the cost, in the model's units. It includes a stand-in at each failed or pending trial.
   Prediction predict(const Points& points, Gradients gradients) const;

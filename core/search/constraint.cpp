@@ -6,7 +6,8 @@
 
 namespace gaintune {
 
-ConstraintModel::ConstraintModel(const Kernel& kernel, const Evidence& evidence, Bound bound, const Guide* guide)
+ConstraintModel::ConstraintModel(const Kernel& kernel, const Evidence& evidence, Bound bound,
+                                 const Guide* guide)
     : bound_(std::move(bound)),
       edge_(std::isinf(bound_.max) ? bound_.min : bound_.max),
       guide_(guide),
@@ -24,7 +25,8 @@ ConstraintModel::ConstraintModel(const Kernel& kernel, const Evidence& evidence,
   // of reach.
   found.push_back(edge_);
   const Vector readings = view(found.data(), found.size());
-  usual_ = std::max({median_of((readings.array() - edge_).abs()), place_ ? std::abs(edge_) / 2 : 0, 1e-12});
+  usual_ = std::max(
+      {median_of((readings.array() - edge_).abs()), place_ ? std::abs(edge_) / 2 : 0, 1e-12});
 
   const Vector all = readings.unaryExpr([this](double reading) { return squeezed(reading); });
   Observations data{evidence.points(rows, Eigen::all), all.head(all.size() - 1)};

@@ -39,12 +39,14 @@ Standardiser scale_for(const Campaign& campaign, const Vector& levels, const Gui
 
 /// A cost far above the best says little of what lies near the best, and the twin is least exact
 /// there. So in the default search, the higher a reading, the noisier it is taken to be.
-Observations observations_of(const Campaign& campaign, const Points& points, const Vector& levels, const Standardiser& scale, const Guide* guide) {
+Observations observations_of(const Campaign& campaign, const Points& points, const Vector& levels,
+                             const Standardiser& scale, const Guide* guide) {
   if (campaign.search.whole_box) return {points, scale(levels)};
   if (guide == nullptr) return {points, scale(levels), (0.12 / scale.spread * levels).cwiseAbs2()};
   const Guess guess = guide->at(points, Gradients::no);
   const Vector misfit = 0.2 * levels.cwiseMax(guess.level.value);
-  return {points, scale(levels - guess.level.value), (misfit.cwiseAbs2() + guess.doubt.cwiseAbs2()) / (scale.spread * scale.spread)};
+  return {points, scale(levels - guess.level.value),
+          (misfit.cwiseAbs2() + guess.doubt.cwiseAbs2()) / (scale.spread * scale.spread)};
 }
 
 }  // namespace
@@ -129,11 +131,13 @@ std::optional<Index> Evidence::cheapest(const Campaign& campaign) const {
   return *std::ranges::min_element(rows, {}, [this](Index i) { return costs(i); });
 }
 
-CostModel::CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide)
+CostModel::CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
+                     const Guide* guide)
     : warp(warp_for(campaign, evidence, guide)),
       scale(scale_for(campaign, warp(evidence.costs), guide)),
       data(observations_of(campaign, evidence.points, warp(evidence.costs), scale, guide)),
-      hyperparameters(fit_hyperparameters(kernel, data, guide != nullptr ? Hyperparameters() : evidence.hyperparameters)),
+      hyperparameters(fit_hyperparameters(
+          kernel, data, guide != nullptr ? Hyperparameters() : evidence.hyperparameters)),
       process(kernel, hyperparameters, data) {}
 
 Points spread_rows(const Points& points, Index most) {

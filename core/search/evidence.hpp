@@ -18,9 +18,9 @@ struct Evidence {
   Points points;  ///< Of `completed`.
   Vector costs;
   Points failures;
-  Points pending;  ///< Of the trials that are on a rig or handed out.
+  Points pending;       ///< Of the trials that are on a rig or handed out.
   double headroom = 1;  ///< The last that the search found.
-  Vector latest;  ///< The point of the last trial of either kind; empty if there is none.
+  Vector latest;        ///< The point of the last trial of either kind; empty if there is none.
   Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
 
   /// With only the `most` completed trials that are nearest to `centre`.
@@ -35,12 +35,15 @@ struct Evidence {
 /// The cost as the completed trials show it. There must be one at least. With a guide, the process
 /// is of what the twin gets wrong.
 struct CostModel {
-  CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence, const Guide* guide = nullptr);
+  CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
+            const Guide* guide = nullptr);
 
   /// From the model's units.
   double cost_at(double value) const { return warp.cost_at(scale.centre + scale.spread * value); }
   /// The mean of the costs measured where the model's value is `value`.
-  double mean_cost(double value) const { return cost_at(value + scale.spread * process.noise_variance() / 2); }
+  double mean_cost(double value) const {
+    return cost_at(value + scale.spread * process.noise_variance() / 2);
+  }
 
   Warp warp;
   Standardiser scale;  ///< From levels to the model's units.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 namespace gaintune {
 namespace {
 
@@ -50,7 +49,8 @@ Trust trust_in_twin(const History& history, const Warp& warp) {
     if (!trial.done() || trial.excluded) continue;
     const auto twin = read_forecast(trial.proposal, Forecaster::twin);
     const auto model = read_forecast(trial.proposal, Forecaster::model);
-    if (twin && model) credit = 0.9 * credit + std::clamp(merit(trial, *twin, *model, warp), -1.5, 1.5);
+    if (twin && model)
+      credit = 0.9 * credit + std::clamp(merit(trial, *twin, *model, warp), -1.5, 1.5);
   }
   return credit < -2 ? Trust::lost : credit > 0.5 ? Trust::earned : Trust::open;
 }

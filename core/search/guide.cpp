@@ -28,17 +28,24 @@ Points with_nudges(const Points& points) {
 Field differenced(const Vector& values, const Points& points) {
   if (values.size() == points.rows()) return {values, {}};
   const Matrix table = values.reshaped(points.cols() + 1, points.rows()).transpose();
-  return {table.col(0), (table.rightCols(points.cols()).colwise() - table.col(0)).cwiseQuotient(points.unaryExpr(&nudge_at))};
+  return {table.col(0), (table.rightCols(points.cols()).colwise() - table.col(0))
+                            .cwiseQuotient(points.unaryExpr(&nudge_at))};
 }
 
 double log_chance_within(double reach) {
-  return normal_tail(-std::log(std::isnan(reach) ? 1e3 : std::clamp(reach, 1e-3, 1e3)) / reach_error).log_cdf;
+  return normal_tail(-std::log(std::isnan(reach) ? 1e3 : std::clamp(reach, 1e-3, 1e3)) /
+                     reach_error)
+      .log_cdf;
 }
 
 }  // namespace
 
-Guide::Guide(const Twin& twin, const Space& space, const GainsFor& gains_for, const Warp& warp, const Vector& best)
-    : twin_(twin), space_(space), gains_for_(gains_for), warp_(warp),
+Guide::Guide(const Twin& twin, const Space& space, const GainsFor& gains_for, const Warp& warp,
+             const Vector& best)
+    : twin_(twin),
+      space_(space),
+      gains_for_(gains_for),
+      warp_(warp),
       best_levels_(recall(best.transpose()).row(0).head(twin.replays())) {}
 
 Matrix Guide::replay(const Points& points) const {
@@ -56,7 +63,8 @@ Matrix Guide::replay(const Points& points) const {
   Matrix table = Matrix::Zero(points.rows(), count + 1 + replays[0].metrics.cols());
   for (Index j = 0; j < count; ++j) {
     const auto& [cost, reach, metrics] = replays[j];
-    table.col(j) = cost.unaryExpr([this](double c) { return std::isfinite(c) ? warp_.level(c) : worst_level; });
+    table.col(j) = cost.unaryExpr(
+        [this](double c) { return std::isfinite(c) ? warp_.level(c) : worst_level; });
     table.col(count) += reach.unaryExpr(&log_chance_within) / count;
     table.rightCols(metrics.cols()) += metrics / count;
   }
@@ -92,8 +100,11 @@ Guess Guide::at(const Points& points, Gradients gradients) const {
   const Vector caution = 0.7 * ((variance.array() + round * round).sqrt() - round);
 
   Guess guess{differenced(table.leftCols(count).rowwise().mean() + caution, points),
-              differenced(variance, points).value.cwiseSqrt(), differenced(table.col(count), points), {}};
-  for (Index j = count + 1; j < table.cols(); ++j) guess.metrics.push_back(differenced(table.col(j), points));
+              differenced(variance, points).value.cwiseSqrt(),
+              differenced(table.col(count), points),
+              {}};
+  for (Index j = count + 1; j < table.cols(); ++j)
+    guess.metrics.push_back(differenced(table.col(j), points));
   return guess;
 }
 

@@ -29,14 +29,17 @@ struct Guess {
 class Guide {
  public:
   /// `best` is the point that changes are measured from.
-  Guide(const Twin& twin, const Space& space, const GainsFor& gains_for, const Warp& warp, const Vector& best);
+  Guide(const Twin& twin, const Space& space, const GainsFor& gains_for, const Warp& warp,
+        const Vector& best);
 
   /// The gradients are finite differences. No point is replayed twice.
   Guess at(const Points& points, Gradients gradients) const;
 
-   const Warp& warp() const { return warp_; }
+  const Warp& warp() const { return warp_; }
   /// Among a guess's metrics; none for one that only the rig reports.
-  std::optional<size_t> metric_place(const std::string& name) const { return twin_.metric_place(name); }
+  std::optional<size_t> metric_place(const std::string& name) const {
+    return twin_.metric_place(name);
+  }
 
  private:
   /// A row for each point: the level in each replay, the log chance, then the metrics.

@@ -16,6 +16,7 @@ using Traces = std::map<int64_t, Trace>;
 std::vector<const Trial*> lesson_trials(const Campaign& campaign, const History& history);
 
 /// Those trials with their traces. Throws NoTwin, saying why there are none.
-std::vector<Lesson> lessons_from(const Campaign& campaign, const History& history, const Traces& traces);
+std::vector<Lesson> lessons_from(const Campaign& campaign, const History& history,
+                                 const Traces& traces);
 
 }  // namespace gaintune

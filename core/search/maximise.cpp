@@ -41,7 +41,8 @@ class Ranking {
   std::vector<Candidate> candidates_;
 };
 
-Points first_candidates(const Box& box, const Points& promising, uint64_t seed, const Effort& effort) {
+Points first_candidates(const Box& box, const Points& promising, uint64_t seed,
+                        const Effort& effort) {
   // The spread overhangs the box, so that some of it lands on the faces, where optima often are.
   const Vector width = box.upper - box.lower;
   Points points = sobol_points({box.lower - width / 20, box.upper + width / 20},
@@ -51,7 +52,7 @@ Points first_candidates(const Box& box, const Points& promising, uint64_t seed, 
     const double reach = 0.3 * std::pow(0.01, random.uniform());
     for (Index j = 0; j < points.cols(); ++j) {
       points(effort.spread + i, j) = promising(i % std::min<Index>(promising.rows(), 4), j) +
-                                         reach * width(j) * random.normal();
+                                     reach * width(j) * random.normal();
     }
   }
   for (Index j = 0; j < points.cols(); ++j) {
@@ -83,7 +84,9 @@ Points climb(const Score& score, const Space& space, const Box& box,
   };
   const Index columns = space.dimensions();
   return minimise(downhill, stack(starts, columns), stack(lower, columns), stack(upper, columns),
-                  {.evaluations = effort.evaluations, .tolerance = effort.tolerance, .first_step = size / 50})
+                  {.evaluations = effort.evaluations,
+                   .tolerance = effort.tolerance,
+                   .first_step = size / 50})
       .points;
 }
 

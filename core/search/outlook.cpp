@@ -10,11 +10,13 @@ constexpr Index most_guided = 64;
 
 }  // namespace
 
-Outlook::Outlook(const Campaign& campaign, const Kernel& kernel, const Space& space, const History& history,
-                 const Evidence& evidence, const Traces& traces, const GainsFor& gains_for) {
+Outlook::Outlook(const Campaign& campaign, const Kernel& kernel, const Space& space,
+                 const History& history, const Evidence& evidence, const Traces& traces,
+                 const GainsFor& gains_for) {
   if (!evidence.completed.empty()) plain_.emplace(campaign, kernel, evidence);
   try {
-    twin_.emplace(campaign, lessons_from(campaign, history, traces), derive_seed(~campaign.seed, history.size()));
+    twin_.emplace(campaign, lessons_from(campaign, history, traces),
+                  derive_seed(~campaign.seed, history.size()));
     if (!plain_) return;
     if (twin_->partial()) throw NoTwin("no completed trial has signals that it can use");
     const Vector best = plain_->ranked().row(0);
@@ -22,7 +24,8 @@ Outlook::Outlook(const Campaign& campaign, const Kernel& kernel, const Space& sp
     guide_.emplace(*twin_, space, gains_for, Warp(near.costs), best);
     guided_.emplace(campaign, kernel, near, &*guide_);
     trust_ = trust_in_twin(history, plain_->model().warp);
-    if (trust_ == Trust::lost) twin_state_ = "it foretold the latest trials worse than the costs alone did";
+    if (trust_ == Trust::lost)
+      twin_state_ = "it foretold the latest trials worse than the costs alone did";
   } catch (const NoTwin& reason) {
     twin_state_ = reason.what();
   } catch (const NumericalError& failure) {

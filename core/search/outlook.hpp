@@ -1,5 +1,5 @@
-// What the history says, with the twin and without it, and which of the two is believed. The search,
-// `best` and `predict` all ask here, so they agree.
+// What the history says, with the twin and without it, and which of the two is believed. The
+// search, `best` and `predict` all ask here, so they agree.
 #pragma once
 
 #include "core/search/belief.hpp"
@@ -14,8 +14,9 @@ inline const std::string twin_in_use = "in use";
 class Outlook {
  public:
   /// Throws NumericalError, but never for the twin's sake.
-  Outlook(const Campaign& campaign, const Kernel& kernel, const Space& space, const History& history,
-          const Evidence& evidence, const Traces& traces, const GainsFor& gains_for);
+  Outlook(const Campaign& campaign, const Kernel& kernel, const Space& space,
+          const History& history, const Evidence& evidence, const Traces& traces,
+          const GainsFor& gains_for);
   Outlook(const Outlook&) = delete;
   Outlook& operator=(const Outlook&) = delete;
 

@@ -9,7 +9,8 @@ namespace {
 
 /// The design's model is made on first use: only the twin asks, and it may need a plant's plugin.
 GainsFor designer(const Campaign& campaign, const Catalogue& catalogue) {
-  return [&campaign, catalogue, model = std::optional<NominalModel>()](const Values& parameters) mutable {
+  return [&campaign, catalogue,
+          model = std::optional<NominalModel>()](const Values& parameters) mutable {
     if (!model) model = nominal_model(campaign, catalogue);
     return design_gains(campaign, *model, parameters);
   };
@@ -28,32 +29,38 @@ std::vector<CostInterval> intervals(const Belief& belief, const Points& points) 
     const double variance = 2 * found.variance.value(i) + 0.1 * model.process.noise_variance();
     const double reach = spreads * std::sqrt(variance);
     const double mean = found.mean.value(i);
-    costs.push_back({model.mean_cost(mean), model.mean_cost(mean - reach), model.mean_cost(mean + reach)});
+    costs.push_back(
+        {model.mean_cost(mean), model.mean_cost(mean - reach), model.mean_cost(mean + reach)});
   }
   return costs;
 }
 
 }  // namespace
 
-Predictor::Predictor(const Campaign& campaign, const Catalogue& catalogue, const History& history, const Traces& traces)
+Predictor::Predictor(const Campaign& campaign, const Catalogue& catalogue, const History& history,
+                     const Traces& traces)
     : space_(campaign.parameters),
       evidence_(space_, history),
-      kernel_(Instance(load(catalogue, campaign.search.kernel), campaign.search.kernel, campaign.document.folder,
-                       static_cast<size_t>(space_.dimensions()))),
+      kernel_(Instance(load(catalogue, campaign.search.kernel), campaign.search.kernel,
+                       campaign.document.folder, static_cast<size_t>(space_.dimensions()))),
       gains_for_(designer(campaign, catalogue)),
       outlook_(campaign, kernel_, space_, history, evidence_, traces, gains_for_) {}
 
-std::vector<CostInterval> Predictor::costs_at(const Points& points) const { return intervals(*belief(), points); }
+std::vector<CostInterval> Predictor::costs_at(const Points& points) const {
+  return intervals(*belief(), points);
+}
 
 CostInterval Predictor::cost_of(const Trial& trial) const {
   const Points point = place_of(space_, trial).transpose();
-  const auto known = (belief()->ranked().rowwise() - point.row(0)).rowwise().squaredNorm().array() == 0;
+  const auto known =
+      (belief()->ranked().rowwise() - point.row(0)).rowwise().squaredNorm().array() == 0;
   return intervals(known.any() ? *belief() : *outlook_.plain(), point)[0];
 }
 
 std::optional<std::vector<Forecast>> predict(const Campaign& campaign, const Catalogue& catalogue,
                                              const History& history,
-                                             const std::vector<Values>& points, const Traces& traces) {
+                                             const std::vector<Values>& points,
+                                             const Traces& traces) {
   const Predictor predictor(campaign, catalogue, history, traces);
   if (predictor.belief() == nullptr) return std::nullopt;
   Points places(std::ssize(points), predictor.space().dimensions());

@@ -21,7 +21,8 @@ struct Forecast {
 class Predictor {
  public:
   /// `traces` are those of `lesson_trials`.
-  Predictor(const Campaign& campaign, const Catalogue& catalogue, const History& history, const Traces& traces);
+  Predictor(const Campaign& campaign, const Catalogue& catalogue, const History& history,
+            const Traces& traces);
 
   const Space& space() const { return space_; }
   const Evidence& evidence() const { return evidence_; }
@@ -43,6 +44,7 @@ class Predictor {
 /// One for each of `points`. Nothing if no trial has been completed.
 std::optional<std::vector<Forecast>> predict(const Campaign& campaign, const Catalogue& catalogue,
                                              const History& history,
-                                             const std::vector<Values>& points, const Traces& traces = {});
+                                             const std::vector<Values>& points,
+                                             const Traces& traces = {});
 
 }  // namespace gaintune

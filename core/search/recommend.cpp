@@ -58,13 +58,20 @@ Names warnings_for(const Campaign& campaign, const Evidence& evidence, const Pic
     }
   }
   if (evidence.failures.rows() > 0) {
-    const double gap = (evidence.failures.rowwise() - evidence.points.row(best.row)).cwiseAbs().rowwise().maxCoeff().minCoeff();
+    const double gap = (evidence.failures.rowwise() - evidence.points.row(best.row))
+                           .cwiseAbs()
+                           .rowwise()
+                           .maxCoeff()
+                           .minCoeff();
     if (gap < beside) {
-      warnings.push_back(fmt::format("this is beside instability: an unstable trial was within {:.2g}% of each range", 100 * gap));
+      warnings.push_back(fmt::format(
+          "this is beside instability: an unstable trial was within {:.2g}% of each range",
+          100 * gap));
     }
   }
   if (best.chance < sure_enough) {
-    warnings.push_back(fmt::format("the chance that this meets the constraints again is only {:.0f}%", 100 * best.chance));
+    warnings.push_back(fmt::format(
+        "the chance that this meets the constraints again is only {:.0f}%", 100 * best.chance));
   }
   return warnings;
 }
@@ -86,7 +93,8 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogu
   Recommendation result{estimate(*evidence.completed[best.row]), std::nullopt,
                         warnings_for(campaign, evidence, best), is_thin(campaign, evidence)};
   const Trial* start = start_trial(history);
-  if (start != nullptr && start->outcome.cost && !start->excluded && place_of(predictor.space(), *start).allFinite())
+  if (start != nullptr && start->outcome.cost && !start->excluded &&
+      place_of(predictor.space(), *start).allFinite())
     result.start = estimate(*start);
   return result;
 }

@@ -16,6 +16,8 @@ namespace {
 constexpr double default_step = 0.25;
 /// The default once the twin has proved itself.
 constexpr double trusted_step = 0.35;
+/// The headroom at which the twin has little left to gain.
+constexpr double settled = 0.06;
 /// How many points are offered where some may have no gains or have failed before.
 constexpr Index offers = 200;
 
@@ -28,18 +30,22 @@ Instance make_plugin(const Library& library, const PluginChoice& choice, const C
 }
 
 /// The default search looks only near the best trial, where a few climbs do as well as many.
-constexpr Effort plain_effort{.spread = 128, .local = 64, .climbs = 4, .evaluations = 25, .tolerance = 1e-3};
+constexpr Effort plain_effort{
+    .spread = 128, .local = 64, .climbs = 4, .evaluations = 25, .tolerance = 1e-3};
 /// A replay costs a thousand times what the model's prediction does, but the twin's cost is smooth.
-constexpr Effort twin_effort{.spread = 32, .local = 16, .climbs = 3, .evaluations = 15, .tolerance = 1e-2};
+constexpr Effort twin_effort{
+    .spread = 32, .local = 16, .climbs = 3, .evaluations = 15, .tolerance = 1e-2};
 
 /// The making of one proposal.
 class Step {
  public:
   Step(const Search& search, const Campaign& campaign, const History& history, int64_t trial,
-       const GainsFor& gains_for, const Traces& traces) : search_(search),
+       const GainsFor& gains_for, const Traces& traces)
+      : search_(search),
         campaign_(campaign),
         history_(history),
-        gains_for_(gains_for), traces_(traces),
+        gains_for_(gains_for),
+        traces_(traces),
         space_(campaign.parameters),
         evidence_(space_, history),
         trial_(trial) {}
@@ -50,11 +56,9 @@ class Step {
     };
     if (campaign_.has_start() && std::ranges::none_of(history_, earlier))
       return exactly(campaign_.start(), Origin::start);
-    Instance rule =
-        make_plugin(search_.acquisition(), campaign_.search.acquisition, campaign_, space_);
-    if (rule.functions<gt_acquisition>().draw != nullptr) return draw(rule);
+    if (search_.draws()) return draw(make_rule());
     try {
-      return search(std::move(rule));
+      return search();
     } catch (const std::runtime_error& failure) {
       return fall_back(failure.what());
     }
@@ -65,11 +69,16 @@ class Step {
     return derive_seed(derive_seed(campaign_.seed, stream), trial_);
   }
 
+  Instance make_rule() const {
+    return make_plugin(search_.acquisition(), campaign_.search.acquisition, campaign_, space_);
+  }
+
   bool opening() const {
     const auto parameters = std::ssize(campaign_.parameters);
     // With a start, the default search's bowl can take over after one probe.
     const bool brief = campaign_.has_start() && !campaign_.search.whole_box;
-    const int64_t initial = campaign_.search.initial.value_or(brief ? 2 : std::min<int64_t>(parameters + 2, 10));
+    const int64_t initial =
+        campaign_.search.initial.value_or(brief ? 2 : std::min<int64_t>(parameters + 2, 10));
     const Index completed = evidence_.points.rows();
     return completed == 0 || completed + evidence_.failures.rows() < initial;
   }
@@ -120,33 +129,51 @@ class Step {
     return first_usable(offers, Origin::design, [&](Index i) -> Vector { return points.row(i); });
   }
 
-  Proposal search(Instance rule) const {
+  Proposal search() const {
     const Kernel kernel(make_plugin(search_.kernel(), campaign_.search.kernel, campaign_, space_));
     const Outlook outlook(campaign_, kernel, space_, history_, evidence_, traces_, gains_for_);
-    Proposal proposal = choose(std::move(rule), outlook);
+    Proposal proposal = choose(outlook);
     outlook.forecast(proposal, space_.encode(proposal.parameters));
     if (const Belief* plain = outlook.plain()) {
-      proposal.state.assign(plain->model().hyperparameters.begin(), plain->model().hyperparameters.end());
+      proposal.state.assign(plain->model().hyperparameters.begin(),
+                            plain->model().hyperparameters.end());
     }
     return proposal;
   }
 
-  Proposal choose(Instance rule, const Outlook& outlook) const {
-    const Belief* belief = outlook.leading();
-    if (belief == nullptr) return outlook.twin() != nullptr ? rescue(*outlook.twin()) : open();
+  Proposal choose(const Outlook& outlook) const {
+    if (outlook.plain() == nullptr)
+      return outlook.twin() != nullptr ? rescue(*outlook.twin()) : open();
     // The twin needs no opening, unless the user has asked for one.
     const bool guided = outlook.trust() != Trust::lost;
     if (opening() && (!guided || campaign_.search.initial)) return open();
-    if (!guided) return optimise(std::move(rule), *belief, box_round(belief->ranked().row(0)), campaign_.search.whole_box ? Effort() : plain_effort);
+    return guided ? follow_twin(outlook) : follow_costs(*outlook.plain());
+  }
 
+  Proposal follow_costs(const Belief& belief) const {
+    return optimise(belief, box_round(belief.ranked().row(0)),
+                    campaign_.search.whole_box ? Effort() : plain_effort);
+  }
+
+  Proposal follow_twin(const Outlook& outlook) const {
+    const Belief& belief = *outlook.leading();
     const bool further = outlook.trust() == Trust::earned && !campaign_.search.max_step;
-    const Vector best = belief->ranked().row(0);
+    const Vector best = belief.ranked().row(0);
     const double step = further ? std::max(search_.max_step(), trusted_step) : search_.max_step();
-    const Proposal proposal = optimise(std::move(rule), *belief, space_.around(best, step), twin_effort);
-    // Under one set of gains the output is a function of the sensors, which hides its effect. A twin
-    // that can therefore see no way on needs an episode that differs.
+    Proposal proposal = optimise(belief, space_.around(best, step), twin_effort);
+
+    // Under one set of gains the output is a function of the sensors, which hides its effect. A
+    // twin that can therefore see no way on needs an episode that differs.
     const double moved = (space_.encode(proposal.parameters) - best).cwiseAbs().maxCoeff();
-    return outlook.twin()->episodes() == 1 && opening() && moved < 0.3 * std::min(step, trusted_step) ? open() : proposal;
+    if (opening() && outlook.twin()->episodes() == 1 && moved < default_step / 3) return open();
+
+    // A twin that has settled on the wrong gains would never find out by itself. So once it sees
+    // little left to gain, the costs alone choose every second trial, unless it expects a failure.
+    const double headroom = read_headroom(proposal).value_or(1);
+    if (headroom > settled || trial_ % 2 == 0) return proposal;
+    Proposal second = follow_costs(*outlook.plain());
+    write_headroom(second, headroom);
+    return belief.forecast(space_.encode(second.parameters)).chance > 0.95 ? second : proposal;
   }
 
   /// Every trial has failed. The twin has the episodes up to their ends, and seeks the gains that
@@ -159,9 +186,11 @@ class Step {
     const Guide guide(twin, space_, gains_for_, Warp(cost), centre);
     const auto score = [&](const Points& points, Gradients gradients) {
       const Guess guess = guide.at(points, gradients);
-      return Field{guess.log_chance.value - guess.level.value, guess.log_chance.gradient - guess.level.gradient};
+      return Field{guess.log_chance.value - guess.level.value,
+                   guess.log_chance.gradient - guess.level.gradient};
     };
-    const auto ranked = maximise(score, space_, box_round(centre), centre.transpose(), seed(candidate_stream), twin_effort);
+    const auto ranked = maximise(score, space_, box_round(centre), centre.transpose(),
+                                 seed(candidate_stream), twin_effort);
     // Its advice is not taken twice: near a failure, the twin has been shown wrong.
     if (ranked.empty() || clearance(ranked[0]) < search_.max_step() / 4) return open();
     return first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
@@ -171,12 +200,13 @@ class Step {
     return (evidence_.failures.rowwise() - point.transpose()).rowwise().norm().minCoeff();
   }
 
-  Proposal optimise(Instance rule, const Belief& belief, const Box& box, const Effort& effort) const {
-    const Acquisition acquisition(std::move(rule), belief, space_, box, seed(acquisition_stream));
-    const auto ranked =
-        maximise(std::cref(acquisition), space_, box, belief.ranked(), seed(candidate_stream), effort);
+  Proposal optimise(const Belief& belief, const Box& box, const Effort& effort) const {
+    const Acquisition acquisition(make_rule(), belief, space_, box, seed(acquisition_stream));
+    const auto ranked = maximise(std::cref(acquisition), space_, box, belief.ranked(),
+                                 seed(candidate_stream), effort);
     if (ranked.empty()) throw NumericalError("the acquisition's values are not finite");
-    Proposal proposal = first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
+    Proposal proposal =
+        first_usable(std::ssize(ranked), Origin::search, [&](Index i) { return ranked[i]; });
     if (evidence_.cheapest(campaign_)) write_headroom(proposal, belief.headroom(ranked));
     return proposal;
   }
@@ -232,7 +262,8 @@ Search::Search(const Campaign& campaign, const Catalogue& catalogue, bool physic
   make_plugin(acquisition_, campaign.search.acquisition, campaign, space);
 }
 
-Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for, const Traces& traces) const {
+Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for,
+                         const Traces& traces) const {
   return Step(*this, campaign_, history, trial, gains_for, traces).propose();
 }
 

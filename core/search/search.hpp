@@ -2,8 +2,6 @@
 // hidden state enters, so a resumed campaign makes the very trials of an unbroken one.
 #pragma once
 
-
-
 #include "core/campaign/campaign.hpp"
 #include "core/loader/catalogue.hpp"
 #include "core/search/guide.hpp"
@@ -18,7 +16,8 @@ class Search {
 
   /// After a numerical failure this repeats the best trial, with the reason as its note. It throws
   /// only if there is nothing safe to offer. `traces` are those of `lesson_trials`.
-  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for, const Traces& traces = {}) const;
+  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for,
+                   const Traces& traces = {}) const;
 
   const Library& kernel() const { return kernel_; }
   const Library& acquisition() const { return acquisition_; }

@@ -79,7 +79,8 @@ Values Space::relax(const Vector& point) const {
     if (levels <= 12 || !parameter.choices.empty()) continue;
     const double place = point(first) * static_cast<double>(levels) - 0.5;
     values[i].value = parameter.log ? axes_[i].value_of(point(first))
-                                    : std::clamp(parameter.min + place * parameter.step, parameter.min, parameter.max);
+                                    : std::clamp(parameter.min + place * parameter.step,
+                                                 parameter.min, parameter.max);
   }
   return values;
 }

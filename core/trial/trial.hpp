@@ -52,7 +52,9 @@ struct Proposal {
   Values forecast = {};   ///< What the search expected of it; see core/search/forecast.hpp.
   std::string twin = {};  ///< Whether the twin had a part in it and, if not, why.
 
-  void serialize(auto& archive) { archive(trial, origin, parameters, gains, state, note, forecast, twin); }
+  void serialize(auto& archive) {
+    archive(trial, origin, parameters, gains, state, note, forecast, twin);
+  }
 };
 
 /// How an attempt went.

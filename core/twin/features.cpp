@@ -17,7 +17,7 @@ Pack Term::value(const Packs& sources) const {
 std::span<const float> Term::poles() const {
   static constexpr std::array<float, 3> few{0, 0.5F, 0.8F};
   static constexpr std::array<float, 10> some{0, 0, 0, 0.3F, 0.5F, 0.6F, 0.7F, 0.8F, 0.85F, 0.9F};
-  static constexpr std::array<float, 16> all{0,    0,    0,    0,    0,     0.3F, 0.4F,  0.5F,
+  static constexpr std::array<float, 16> all{0,    0,    0,     0,    0,     0.3F, 0.4F,  0.5F,
                                              0.6F, 0.7F, 0.75F, 0.8F, 0.85F, 0.9F, 0.93F, 0.96F};
   if (brief) return few;
   if (kind != Kind::linear) return some;
@@ -25,8 +25,10 @@ std::span<const float> Term::poles() const {
 }
 
 Terms::Terms(std::span<const Term> terms, Index sensors, Index outputs)
-    : terms_(terms), sensors_(sensors), sources_(Packs::Zero(lanes, 2 * sensors + outputs)),
-      values_(lanes, std::ssize(terms)) {}
+    : terms_(terms),
+      sensors_(sensors),
+      sources_(Packs::Zero(lanes_abreast, 2 * sensors + outputs)),
+      values_(lanes_abreast, std::ssize(terms)) {}
 
 const Packs& Terms::next(const Packs& signals) {
   for (Index i = 0; begun_ && i < sensors_; ++i) {
@@ -39,7 +41,7 @@ const Packs& Terms::next(const Packs& signals) {
   return values_;
 }
 
-FilterBank::FilterBank(std::span<const Term> terms) : passed_(lanes, std::ssize(terms)) {
+FilterBank::FilterBank(std::span<const Term> terms) : passed_(lanes_abreast, std::ssize(terms)) {
   for (Index term = 0; term < std::ssize(terms); ++term) {
     Index depth = 0;
     for (const float pole : terms[term].poles()) {
@@ -48,7 +50,7 @@ FilterBank::FilterBank(std::span<const Term> terms) : passed_(lanes, std::ssize(
     }
   }
   std::ranges::stable_sort(sections_, {}, &Section::depth);
-  states_.setZero(lanes, std::ssize(sections_));
+  states_.setZero(lanes_abreast, std::ssize(sections_));
 }
 
 void FilterBank::settle(const Packs& values) {
@@ -61,8 +63,8 @@ void FilterBank::advance(const Packs& values) {
   float* const states = states_.data();
   float* const passed = passed_.data();
   for (const Section& section : sections_) {
-    Eigen::Map<Pack> state(states + lanes * section.feature);
-    Eigen::Map<Pack> onward(passed + lanes * section.term);
+    Eigen::Map<Pack> state(states + lanes_abreast * section.feature);
+    Eigen::Map<Pack> onward(passed + lanes_abreast * section.term);
     const Pack held = state;
     const Pack given = onward;
     const float pole = section.pole;

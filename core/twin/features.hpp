@@ -11,9 +11,9 @@
 
 namespace gaintune {
 
-using Pack = Eigen::Array<float, lanes, 1>;
+using Pack = Eigen::Array<float, lanes_abreast, 1>;
 /// A column for each quantity.
-using Packs = Eigen::Array<float, lanes, Eigen::Dynamic>;
+using Packs = Eigen::Array<float, lanes_abreast, Eigen::Dynamic>;
 
 /// A term of the plant's equations. Its sources are the sensors, the outputs, and the sensors'
 /// rates of change, in that order, each on a scale of about 1.

@@ -12,18 +12,20 @@ constexpr Index fewest_samples = 20;
 constexpr size_t most_sensors = 24;
 constexpr double most_missing = 0.05;
 /// As a fraction of the output's own spread. Rounded telemetry stays well below it.
-constexpr double most_mismatch = 0.3;
+constexpr double most_mismatch = 0.25;
 
-double spread_of(const Vector& values) { return std::sqrt((values.array() - values.mean()).square().mean()); }
+double spread_of(const Vector& values) {
+  return std::sqrt((values.array() - values.mean()).square().mean());
+}
 
 /// Time, then the plan's signals, without the rows that hold a NaN.
 Matrix finite_rows(const Plan& plan, const Trace& trace) {
-  
   Matrix table(trace.columns[0].size(), plan.recorded.size());
   for (Index j = 0; j <= std::ssize(plan.signals); ++j) {
     const std::string& name = plan.recorded[j].name;
     const auto place = std::ranges::find(trace.names, name) - trace.names.begin();
-    if (place == std::ssize(trace.names)) throw NoTwin(fmt::format("\"{}\" was not recorded", name));
+    if (place == std::ssize(trace.names))
+      throw NoTwin(fmt::format("\"{}\" was not recorded", name));
     table.col(j) = view(trace.columns[place].data(), trace.columns[place].size());
     const bool read = j == 0 || plan.reads(plan.recorded[j].slot);
     if (!read) table.col(j).setZero();
@@ -42,11 +44,14 @@ std::vector<Index> grid_places(const Vector& t) {
   const Index count = t.size();
   const Vector gaps = t.tail(count - 1) - t.head(count - 1);
   const Eigen::ArrayXd steps = gaps / median_of(gaps);
-  const bool stamped = steps.mean() < 3 && ((steps - steps.round()).abs() < 0.1 && steps > 0.5).all();
+  const bool stamped =
+      steps.mean() < 3 && ((steps - steps.round()).abs() < 0.1 && steps > 0.5).all();
   const double missing = stamped ? 1 - static_cast<double>(count - 1) / steps.round().sum() : 0;
-  if (missing > most_missing) throw NoTwin(fmt::format("{:.0f}% of the samples are missing", 100 * missing));
+  if (missing > most_missing)
+    throw NoTwin(fmt::format("{:.0f}% of the samples are missing", 100 * missing));
   std::vector<Index> places{0};
-  for (const double step : steps) places.push_back(places.back() + (stamped ? std::lround(step) : 1));
+  for (const double step : steps)
+    places.push_back(places.back() + (stamped ? std::lround(step) : 1));
   if (stamped) return places;
 
   const double span = t(count - 1) - t(0);
@@ -62,14 +67,18 @@ Record evenly_sampled(const Matrix& table, bool completed) {
   const std::vector<Index> places = grid_places(table.col(0));
   const auto signals = table.rightCols(table.cols() - 1);
   const double span = table(table.rows() - 1, 0) - table(0, 0);
-  Record record{table(0, 0), span / static_cast<double>(places.back()),
-                Matrix(places.back() + 1, signals.cols()), {}, completed};
+  Record record{table(0, 0),
+                span / static_cast<double>(places.back()),
+                Matrix(places.back() + 1, signals.cols()),
+                {},
+                completed};
   record.signals.row(0) = signals.row(0);
   for (Index i = 1; i < table.rows(); ++i) {
     const Index gap = places[i] - places[i - 1];
     for (Index back = 0; back < gap; ++back) {
       const double share = static_cast<double>(back) / static_cast<double>(gap);
-      record.signals.row(places[i] - back) = (1 - share) * signals.row(i) + share * signals.row(i - 1);
+      record.signals.row(places[i] - back) =
+          (1 - share) * signals.row(i) + share * signals.row(i - 1);
     }
   }
   return record;
@@ -90,7 +99,8 @@ Matrix surplus_of(const Plan& plan, Memory memory, const Record& record) {
   Matrix surplus(record.signals.rows(), plan.outputs.size());
   for (Index k = 0; k < surplus.rows(); ++k) {
     memory[plan.t] = record.first_time + static_cast<double>(k) * record.interval;
-    for (Index j = 0; j < record.signals.cols(); ++j) memory[plan.signals[j].slot] = record.signals(k, j);
+    for (Index j = 0; j < record.signals.cols(); ++j)
+      memory[plan.signals[j].slot] = record.signals(k, j);
     plan.each_sample.run(memory);
     for (Index j = 0; j < surplus.cols(); ++j) {
       const auto [signal, asked] = plan.outputs[j];
@@ -106,7 +116,8 @@ void refuse_noise(const Wiring& wiring, const Record& record) {
   const auto has_memory = [&](Index sensor) {
     const Vector y = record.signals.col(sensor).array() - record.signals.col(sensor).mean();
     const double chance = 4 / std::sqrt(static_cast<double>(count));
-    return std::abs(y.head(count - 1).dot(y.tail(count - 1))) > std::min(chance, 0.5) * y.squaredNorm();
+    return std::abs(y.head(count - 1).dot(y.tail(count - 1))) >
+           std::min(chance, 0.5) * y.squaredNorm();
   };
   if (std::ranges::none_of(wiring.sensors, has_memory))
     throw NoTwin("the recorded signals show nothing but noise");
@@ -119,8 +130,9 @@ void refuse_other_law(const Plan& plan, const Record& record) {
     const double size = std::max(spread_of(recorded), spread_of(recorded - record.surplus.col(j)));
     const double miss = spread_of(record.surplus.col(j));
     if (miss <= most_mismatch * size) continue;
-    throw NoTwin(fmt::format("the law does not match the device: it misses the recorded \"{}\" by {:.0f}%",
-                             plan.signals[signal].name, std::isfinite(miss) ? 100 * miss / size : 100));
+    throw NoTwin(
+        fmt::format("the law does not match the device: it misses the recorded \"{}\" by {:.0f}%",
+                    plan.signals[signal].name, std::isfinite(miss) ? 100 * miss / size : 100));
   }
 }
 
@@ -133,7 +145,8 @@ Wiring::Wiring(const Campaign& campaign, const Names& recorded) {
     throw NoTwin(fmt::format("the recorded signals do not fit the campaign: {}", error.what()));
   }
   Names driven;
-  for (const Plan::Output& output : plan.outputs) driven.push_back(plan.signals[output.signal].name);
+  for (const Plan::Output& output : plan.outputs)
+    driven.push_back(plan.signals[output.signal].name);
   for (const auto& name : campaign.controller.outputs) {
     if (std::ranges::count(plan.signals, name, &Plan::Variable::name) == 0)
       throw NoTwin(fmt::format("the output \"{}\" is not recorded", name));
@@ -157,17 +170,20 @@ Memory Wiring::memory_for(const Proposal& proposal, double interval) const {
 
 std::vector<Index> Wiring::loop_signals() const {
   std::vector<Index> signals = sensors;
-  for (const Plan::Output& output : plan.outputs) signals.push_back(static_cast<Index>(output.signal));
+  for (const Plan::Output& output : plan.outputs)
+    signals.push_back(static_cast<Index>(output.signal));
   return signals;
 }
 
-Record make_record(const Campaign& campaign, const Wiring& wiring, const Trial& trial, const Trace& trace) {
+Record make_record(const Campaign& campaign, const Wiring& wiring, const Trial& trial,
+                   const Trace& trace) {
   Record record = evenly_sampled(finite_rows(wiring.plan, trace), trial.outcome.cost.has_value());
   // The stated sample time is exact, and the measured one is not.
   const double stated = campaign.dt.value_or(0) * static_cast<double>(trace.stride);
   if (std::abs(record.interval - stated) < 0.03 * stated) record.interval = stated;
   refuse_noise(wiring, record);
-  record.surplus = surplus_of(wiring.plan, wiring.memory_for(as_applied(trial), record.interval), record);
+  record.surplus =
+      surplus_of(wiring.plan, wiring.memory_for(as_applied(trial), record.interval), record);
   refuse_other_law(wiring.plan, record);
   return record;
 }

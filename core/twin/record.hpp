@@ -31,6 +31,7 @@ struct Record {
 };
 
 /// Throws NoTwin.
-Record make_record(const Campaign& campaign, const Wiring& wiring, const Trial& trial, const Trace& trace);
+Record make_record(const Campaign& campaign, const Wiring& wiring, const Trial& trial,
+                   const Trace& trace);
 
 }  // namespace gaintune

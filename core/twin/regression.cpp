@@ -71,7 +71,8 @@ std::vector<Coefficients> Regression::solve(const std::vector<Index>& groups, in
   const auto size = std::ssize(groups);
   const auto gram = moments_.topLeftCorner(size, size);
   Vector taper(size);  // the further back, the less a sample is expected to matter
-  for (Index i = 0; i < size; ++i) taper(i) = i > 0 && groups[i] == groups[i - 1] ? 0.7 * taper(i - 1) : 1;
+  for (Index i = 0; i < size; ++i)
+    taper(i) = i > 0 && groups[i] == groups[i - 1] ? 0.7 * taper(i - 1) : 1;
 
   std::vector<Coefficients> fit;
   for (Index target = moments_.rows() - targets_; target < moments_.rows(); ++target) {
@@ -84,7 +85,8 @@ std::vector<Coefficients> Regression::solve(const std::vector<Index>& groups, in
       precision.diagonal() += prior.cwiseInverse();
       found.root = inverse_cholesky(precision);
       found.mean = found.root.transpose() * (found.root * cross) / found.noise;
-      const Vector known = 1 - found.root.colwise().squaredNorm().transpose().cwiseQuotient(prior).array();
+      const Vector known =
+          1 - found.root.colwise().squaredNorm().transpose().cwiseQuotient(prior).array();
       const double left = moments_(target, target) - found.mean.dot(2 * cross - gram * found.mean);
       found.noise = std::max(left / std::max(count_ - known.sum(), 1.0), least_noise);
       Vector energy = Vector::Zero(scales.size());
@@ -112,14 +114,17 @@ void Regression::reweigh(const std::vector<Coefficients>& fit) {
     const Matrix own = errors * episodes_[e] - slow.leftCols(episodes_[e].cols());
     weights_(e) = 1 / (own.array().square().mean() + 0.01);
   }
-  
+
   weights_ /= weights_.maxCoeff();
   average();
 
   const Matrix common = (errors * ripple_).array().square().rowwise() * totals_.array().transpose();
   Matrix variances(targets_, blocks_);
   for (Index block = 0; block < blocks_; ++block)
-    variances.col(block) = common(Eigen::all, Eigen::seq(block_start(block), block_start(block + 1) - 1)).rowwise().mean();
+    variances.col(block) =
+        common(Eigen::all, Eigen::seq(block_start(block), block_start(block + 1) - 1))
+            .rowwise()
+            .mean();
   shares_.setOnes();
   for (Index i = 0; i < targets_; ++i) {
     const double usual = std::clamp(median_of(variances.row(i)), 0.01, 1.0);

@@ -15,7 +15,7 @@ namespace gaintune {
 /// The posterior of one target's coefficients.
 struct Coefficients {
   Vector mean;
-  Matrix root;  ///< Of the covariance, which is root' root.
+  Matrix root;   ///< Of the covariance, which is root' root.
   double noise;  ///< The variance of the errors.
 };
 

@@ -9,7 +9,9 @@ namespace {
 constexpr float furthest = 1e4F;
 constexpr Index group = 4;
 
-auto array_of(LaneValues& values) { return Eigen::Map<Eigen::Array<double, lanes, 1>>(values.data()); }
+auto array_of(LaneValues& values) {
+  return Eigen::Map<Eigen::Array<double, lanes_abreast, 1>>(values.data());
+}
 
 }  // namespace
 
@@ -17,13 +19,21 @@ auto array_of(LaneValues& values) { return Eigen::Map<Eigen::Array<double, lanes
 class Replay::Batch {
  public:
   Batch(const Replay& replay, std::span<const Proposal> proposals)
-      : replay_(replay), plan_(replay.wiring_.plan), model_(replay.model_), record_(replay.record_),
-        used_(std::ssize(proposals)), sensors_(std::ssize(model_.sensors)),
-        memory_(plan_.memory.size()), terms_(model_.terms, sensors_, model_.outputs()), bank_(model_.terms),
-        shifts_(Packs::Zero(lanes, replay.coefficients_.rows())), signals_(lanes, std::ssize(model_.signals)),
-        changes_(lanes, std::ssize(model_.terms)) {
-    for (Index lane = 0; lane < lanes; ++lane) {
-      const Memory own = replay.wiring_.memory_for(proposals[std::min(lane, used_ - 1)], record_.interval);
+      : replay_(replay),
+        plan_(replay.wiring_.plan),
+        model_(replay.model_),
+        record_(replay.record_),
+        used_(std::ssize(proposals)),
+        sensors_(std::ssize(model_.sensors)),
+        memory_(plan_.memory.size()),
+        terms_(model_.terms, sensors_, model_.outputs()),
+        bank_(model_.terms),
+        shifts_(Packs::Zero(lanes_abreast, replay.coefficients_.rows())),
+        signals_(lanes_abreast, std::ssize(model_.signals)),
+        changes_(lanes_abreast, std::ssize(model_.terms)) {
+    for (Index lane = 0; lane < lanes_abreast; ++lane) {
+      const Memory own =
+          replay.wiring_.memory_for(proposals[std::min(lane, used_ - 1)], record_.interval);
       for (Slot slot = 0; slot < own.size(); ++slot) memory_[slot][lane] = own[slot];
     }
     memory_[plan_.obey].fill(1);
@@ -43,13 +53,15 @@ class Replay::Batch {
     }
     auto tally = tallies_.begin();
     for (const auto& reduction : plan_.reductions) {
-      for (Index lane = 0; lane < used_; ++lane) memory_[reduction.result][lane] = tally++->result(record_.interval);
+      for (Index lane = 0; lane < used_; ++lane)
+        memory_[reduction.result][lane] = tally++->result(record_.interval);
     }
     plan_.at_end.run(memory_);
     result.cost.segment(first_row, used_) = array_of(memory_[*plan_.cost]).head(used_);
     result.reach.segment(first_row, used_) = reach_.head(used_);
     for (Index j = 0; j < result.metrics.cols(); ++j)
-      result.metrics.col(j).segment(first_row, used_) = array_of(memory_[plan_.metrics[j].slot]).head(used_);
+      result.metrics.col(j).segment(first_row, used_) =
+          array_of(memory_[plan_.metrics[j].slot]).head(used_);
   }
 
  private:
@@ -71,7 +83,8 @@ class Replay::Batch {
       c += weights[2] * feature;
       d += weights[3] * feature;
     }
-    for (const Pack* shift : {&a, &b, &c, &d}) shifts_.col(first++) = shift->max(-furthest).min(furthest);
+    for (const Pack* shift : {&a, &b, &c, &d})
+      shifts_.col(first++) = shift->max(-furthest).min(furthest);
   }
 
   void sense(Index k) {
@@ -87,7 +100,8 @@ class Replay::Batch {
   }
 
   void judge(Instant instant) {
-    for (const auto& [slot, from, per] : replay_.fences_) reach_ = reach_.max((array_of(memory_[slot]) - from) * per);
+    for (const auto& [slot, from, per] : replay_.fences_)
+      reach_ = reach_.max((array_of(memory_[slot]) - from) * per);
     auto tally = tallies_.begin();
     for (const auto& reduction : plan_.reductions) {
       const size_t count = reduction.arguments.size();
@@ -102,11 +116,13 @@ class Replay::Batch {
   void actuate(Index k) {
     for (Index j = 0; j < record_.surplus.cols(); ++j) {
       const Index i = sensors_ + j;
-      const auto output = array_of(memory_[plan_.outputs[j].asked]) + (record_.surplus(k, j) - model_.centre(i));
+      const auto output =
+          array_of(memory_[plan_.outputs[j].asked]) + (record_.surplus(k, j) - model_.centre(i));
       signals_.col(i) = (output * (1 / model_.scale(i))).cast<float>();
     }
     const Packs& values = terms_.next(signals_);
-    for (Index i = 0; i < values.cols(); ++i) changes_.col(i) = values.col(i) - replay_.terms_(i, k);
+    for (Index i = 0; i < values.cols(); ++i)
+      changes_.col(i) = values.col(i) - replay_.terms_(i, k);
     for (Index i = 0; i < sensors_; ++i) changes_.col(i) = shifts_.col(i);  // the same, unrounded
     bank_.advance(changes_);
   }
@@ -123,15 +139,21 @@ class Replay::Batch {
   Packs shifts_;     ///< Of the sensors from their recording.
   Packs signals_;
   Packs changes_;  ///< Of the terms from their recording.
-  Eigen::Array<double, lanes, 1> reach_ = decltype(reach_)::Zero();
+  Eigen::Array<double, lanes_abreast, 1> reach_ = decltype(reach_)::Zero();
 };
 
-Replay::Replay(const Wiring& wiring, const PlantModel& model, const Record& record, const Matrix& coefficients)
-    : wiring_(wiring), model_(model), record_(record), coefficients_(Eigen::MatrixXf::Zero((coefficients.cols() + group - 1) / group * group, coefficients.rows())),
-      signals_(model.scaled(record)), terms_(model.terms.size(), signals_.cols()) {
+Replay::Replay(const Wiring& wiring, const PlantModel& model, const Record& record,
+               const Matrix& coefficients)
+    : wiring_(wiring),
+      model_(model),
+      record_(record),
+      coefficients_(Eigen::MatrixXf::Zero((coefficients.cols() + group - 1) / group * group,
+                                          coefficients.rows())),
+      signals_(model.scaled(record)),
+      terms_(model.terms.size(), signals_.cols()) {
   coefficients_.topRows(coefficients.cols()) = coefficients.transpose().cast<float>();
   Terms terms(model.terms, std::ssize(model.sensors), model.outputs());
-  Packs signals(lanes, signals_.rows());
+  Packs signals(lanes_abreast, signals_.rows());
   for (Index k = 0; k < signals_.cols(); ++k) {
     signals.rowwise() = signals_.col(k).array().transpose();
     terms_.col(k) = terms.next(signals).row(0);
@@ -144,10 +166,13 @@ Replay::Replay(const Wiring& wiring, const PlantModel& model, const Record& reco
 void Replay::place_fences() {
   for (const auto& [bound, slot] : wiring_.plan.limits) {
     const auto& signals = wiring_.plan.signals;
-    const auto place = std::ranges::find(signals, bound.name, &Plan::Variable::name) - signals.begin();
-    double from = place < std::ssize(signals) ? record_.signals.col(place).mean() : (bound.min + bound.max) / 2;
+    const auto place =
+        std::ranges::find(signals, bound.name, &Plan::Variable::name) - signals.begin();
+    double from = place < std::ssize(signals) ? record_.signals.col(place).mean()
+                                              : (bound.min + bound.max) / 2;
     if (!std::isfinite(from)) from = 0;
-    if (!(from > bound.min && from < bound.max)) from = std::isinf(bound.max) ? bound.min + 1 : bound.max - 1;
+    if (!(from > bound.min && from < bound.max))
+      from = std::isinf(bound.max) ? bound.min + 1 : bound.max - 1;
     for (const double edge : {bound.min, bound.max}) {
       if (std::isfinite(edge)) fences_.push_back({slot, from, 1 / (edge - from)});
     }
@@ -157,8 +182,9 @@ void Replay::place_fences() {
 Replayed Replay::run(std::span<const Proposal> proposals) const {
   const auto count = std::ssize(proposals);
   Replayed result{Vector(count), Vector(count), Matrix(count, wiring_.plan.metrics.size())};
-  for (Index first = 0; first < count; first += lanes)
-    Batch(*this, proposals.subspan(first, std::min<Index>(lanes, count - first))).run(result, first);
+  for (Index first = 0; first < count; first += lanes_abreast)
+    Batch(*this, proposals.subspan(first, std::min<Index>(lanes_abreast, count - first)))
+        .run(result, first);
   return result;
 }
 

@@ -20,7 +20,8 @@ struct Replayed {
 class Replay {
  public:
   /// `coefficients` has a column for each sensor.
-  Replay(const Wiring& wiring, const PlantModel& model, const Record& record, const Matrix& coefficients);
+  Replay(const Wiring& wiring, const PlantModel& model, const Record& record,
+         const Matrix& coefficients);
 
   Replayed run(std::span<const Proposal> proposals) const;
 
@@ -37,7 +38,7 @@ class Replay {
   const Wiring& wiring_;
   const PlantModel& model_;
   const Record& record_;
-  Eigen::MatrixXf coefficients_;  ///< A row for each sensor, and some of padding.
+  Eigen::MatrixXf coefficients_;     ///< A row for each sensor, and some of padding.
   Eigen::MatrixXf signals_, terms_;  ///< As recorded and scaled, with a column for each sample.
   std::vector<Fence> fences_;
 };

@@ -13,7 +13,8 @@ Trace read_trace(const Recording& recording, int64_t stride) {
   for (size_t part = 0; part < recording.parts; ++part) {
     const Chunk chunk = recording.part(part);
     for (; next < std::ssize(chunk.at(0)); next += stride) {
-      for (size_t i = 0; i < trace.columns.size(); ++i) trace.columns[i].push_back(chunk.at(i).at(next));
+      for (size_t i = 0; i < trace.columns.size(); ++i)
+        trace.columns[i].push_back(chunk.at(i).at(next));
     }
     next -= std::ssize(chunk[0]);
   }

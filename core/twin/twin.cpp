@@ -6,7 +6,7 @@
 
 namespace gaintune {
 
-Twin::Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64_t seed)
+Twin::Twin(const Campaign& campaign, const std::vector<Lesson>& lessons, uint64_t seed)
     : wiring_(campaign, lessons[0].trace->names) {
   read(campaign, lessons);
   model_ = identify(wiring_, records_);
@@ -29,20 +29,21 @@ Twin::Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64
       } else {
         Vector normal(means.rows());
         for (double& z : normal) z = random.normal();
-        draws.col(i) =  sensor.root.transpose() * normal;
+        draws.col(i) = sensor.root.transpose() * normal;
       }
     }
     replays_.emplace_back(wiring_, model_, records_[member % good], means + draws);
   }
   // Where one episode is much like the next, half as many replays do as well.
   Vector costs(count);
-  for (Index i = 0; i < count; ++i) costs(i) = replays_[i].run({&lessons[0].trial->proposal, 1}).cost(0);
+  for (Index i = 0; i < count; ++i)
+    costs(i) = replays_[i].run({&lessons[0].trial->proposal, 1}).cost(0);
   if (costs.maxCoeff() - costs.minCoeff() < 0.4 * std::abs(costs.mean())) {
     while (std::ssize(replays_) > count / 2) replays_.pop_back();
   }
 }
 
-/// A flaw in a few episodes only loses those. In most of the completed ones, it is the rig's.
+/// A flaw in a few episodes only loses those. In half of the completed ones, it is the rig's.
 void Twin::read(const Campaign& campaign, const std::vector<Lesson>& lessons) {
   std::string flaw;
   Index flawed = 0;
@@ -58,7 +59,7 @@ void Twin::read(const Campaign& campaign, const std::vector<Lesson>& lessons) {
       flawed += trial->outcome.cost ? 1 : 0;
     }
   }
-  if (records_.empty() || flawed > std::ssize(costs_)) throw NoTwin(flaw);
+  if (records_.empty() || flawed >= std::max<Index>(std::ssize(costs_), 1)) throw NoTwin(flaw);
 }
 
 std::optional<size_t> Twin::metric_place(const std::string& name) const {

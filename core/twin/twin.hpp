@@ -14,8 +14,9 @@ struct Lesson {
 /// recordings do not tell what would happen.
 class Twin {
  public:
-  /// `lessons` come with the best first, and there is one at least. Throws NoTwin or NumericalError.
-  Twin(const Campaign& campaign,  const std::vector<Lesson>& lessons, uint64_t seed);
+  /// `lessons` come with the best first, and there is one at least. Throws NoTwin or
+  /// NumericalError.
+  Twin(const Campaign& campaign, const std::vector<Lesson>& lessons, uint64_t seed);
   Twin(const Twin&) = delete;
   Twin& operator=(const Twin&) = delete;
 

@@ -141,14 +141,16 @@ TEST_CASE("the default search follows a slanted valley, whatever the sign of the
     CAPTURE(least);
     const Campaign campaign = campaign_with(R"("parameters": {
       "a": {"min": 0, "max": 1, "start": 0.1}, "b": {"min": 0, "max": 1, "start": 0.2}})");
-    const History history = simulate(campaign, 25, [&](const Values& v) { return least + valley(v); });
+    const History history =
+        simulate(campaign, 25, [&](const Values& v) { return least + valley(v); });
     CHECK(*lowest_reading(history)->outcome.cost < least + 0.1);
   }
 }
 
 TEST_CASE("with no start, the default search is not misled by a cost that is no bowl") {
   for (const int seed : {1, 2}) {
-    const Campaign campaign = campaign_with(unit_parameters(2) + ", \"seed\": " + std::to_string(seed));
+    const Campaign campaign =
+        campaign_with(unit_parameters(2) + ", \"seed\": " + std::to_string(seed));
     CHECK(*lowest_reading(simulate(campaign, 40, branin))->outcome.cost < 0.5);
   }
 }
@@ -159,7 +161,8 @@ TEST_CASE("a bowl's gradients agree with finite differences, and so do the belie
   const Points tried = random_points(14, 3, 5);
   for (Index i = 0; i < tried.rows(); ++i) {
     const double cost = std::exp(6 * (tried.row(i).array() - 0.4).square().sum());
-    append(history, at({tried(i, 0), tried(i, 1), tried(i, 2)}), tried(i, 0) > 0.8 ? std::nullopt : std::optional(cost));
+    append(history, at({tried(i, 0), tried(i, 1), tried(i, 2)}),
+           tried(i, 0) > 0.8 ? std::nullopt : std::optional(cost));
   }
   history.back().outcome = {Status::pending};
   const Evidence evidence(Space(campaign.parameters), history);
@@ -167,7 +170,8 @@ TEST_CASE("a bowl's gradients agree with finite differences, and so do the belie
   const Belief belief(campaign, Kernel(bundled(GT_KERNEL, "matern52", 3)), evidence);
   const Points points = random_points(6, 3, 6);
   check_gradient([&](const Points& x) { return belief.predict(x, Gradients::yes).mean; }, points);
-  check_gradient([&](const Points& x) { return belief.predict(x, Gradients::yes).variance; }, points);
+  check_gradient([&](const Points& x) { return belief.predict(x, Gradients::yes).variance; },
+                 points);
   check_gradient([&](const Points& x) { return belief.log_chance(x, Gradients::yes); }, points);
 }
 
@@ -177,10 +181,12 @@ TEST_CASE("trials that are handed out together keep apart") {
     const Campaign campaign = campaign_with(unit_parameters(2) + ", \"search\": " + search);
     History history = simulate(campaign, 10, branin);
     for (int i = 0; i < 4; ++i) {
-      history.push_back({Search(campaign, Catalogue(), false).propose(history, 11 + i, no_gains), {Status::pending}});
+      history.push_back({Search(campaign, Catalogue(), false).propose(history, 11 + i, no_gains),
+                         {Status::pending}});
     }
     const Points pending = Evidence(Space(campaign.parameters), history).pending;
-    for (Index i = 1; i < 4; ++i) CHECK((pending.topRows(i).rowwise() - pending.row(i)).rowwise().norm().minCoeff() > 0.02);
+    for (Index i = 1; i < 4; ++i)
+      CHECK((pending.topRows(i).rowwise() - pending.row(i)).rowwise().norm().minCoeff() > 0.02);
   }
 }
 
@@ -193,17 +199,24 @@ TEST_CASE("200 exact readings, half of them at one point, still give a modelled 
     const Proposal tried = at({0.1 + spread * random.uniform(), 0.1 + spread * random.uniform()});
     append(history, tried, branin(tried.parameters));
   }
-  CHECK(Search(campaign, Catalogue(), false).propose(history, 201, no_gains).origin == Origin::search);
+  CHECK(Search(campaign, Catalogue(), false).propose(history, 201, no_gains).origin ==
+        Origin::search);
 }
 
-TEST_CASE("the interval of the best covers its true cost in nine runs of ten, and is no wider than the noise") {
-  const auto truth = [](const Values& v) { return 1 + std::cosh(5 * (v[0].value - 0.6)) + 6 * std::pow(v[1].value - 0.5, 2); };
+TEST_CASE(
+    "the interval of the best covers its true cost in nine runs of ten, and is no wider than the "
+    "noise") {
+  const auto truth = [](const Values& v) {
+    return 1 + std::cosh(5 * (v[0].value - 0.6)) + 6 * std::pow(v[1].value - 0.5, 2);
+  };
   int covered = 0;
   double widths = 0;
   for (int seed = 1; seed <= 30; ++seed) {
-    const Campaign campaign = campaign_with(unit_parameters(2) + ", \"seed\": " + std::to_string(seed));
+    const Campaign campaign =
+        campaign_with(unit_parameters(2) + ", \"seed\": " + std::to_string(seed));
     Random random(seed);
-    const History history = simulate(campaign, 25, [&](const Values& v) { return truth(v) * (1 + 0.1 * random.normal()); });
+    const History history = simulate(
+        campaign, 25, [&](const Values& v) { return truth(v) * (1 + 0.1 * random.normal()); });
     const Estimate best = recommend(campaign, Catalogue(), history)->best;
     const double actual = truth(best.trial->proposal.parameters);
     covered += best.low <= actual && actual <= best.high ? 1 : 0;
@@ -214,7 +227,8 @@ TEST_CASE("the interval of the best covers its true cost in nine runs of ten, an
 }
 
 TEST_CASE("best warns beside instability, and passes over a trial that met a constraint by luck") {
-  const Campaign campaign = campaign_with(unit_parameters(1) + R"(, "constraints": {"m": {"max": 0.5}})");
+  const Campaign campaign =
+      campaign_with(unit_parameters(1) + R"(, "constraints": {"m": {"max": 0.5}})");
   History history;
   Random random(3);
   for (int i = 0; i < 40; ++i) {
@@ -229,7 +243,9 @@ TEST_CASE("best warns beside instability, and passes over a trial that met a con
   CHECK(found->best.trial->proposal.parameters[0].value == doctest::Approx(0.46).epsilon(0.03));
   CHECK(found->warnings.empty());
   append(history, at({0.52}), std::nullopt);
-  CHECK(recommend(campaign, Catalogue(), history)->warnings.at(0).starts_with("this is beside instability"));
+  CHECK(recommend(campaign, Catalogue(), history)
+            ->warnings.at(0)
+            .starts_with("this is beside instability"));
 }
 
 TEST_CASE("decoding undoes encoding, and reaches the bounds exactly") {

@@ -59,7 +59,8 @@ struct MassRig {
       for (const double value : {t, y, v, r, u}) trace.columns[column++].push_back(value);
       errors += (y - r) * (y - r) / 300;
       squares += u * u / 300;
-      if (y < -1 || y > 2) outcome = {Status::unstable, "", {}, false, {}, {}, {}, false, outcome.samples};
+      if (y < -1 || y > 2)
+        outcome = {Status::unstable, "", {}, false, {}, {}, {}, false, outcome.samples};
       delay.push_back(u);
       const double load = (t > 3 ? -4 : 0) + noise * random.normal();
       for (int part = 0; part < 4; ++part) {
@@ -79,7 +80,8 @@ struct MassRig {
   double true_cost(Proposal proposal) const {
     Trace unused;
     double total = 0;
-    for (uint64_t seed = 0; seed < 8; ++seed) total += run(proposal, 1000 + seed, unused).cost.value_or(1e3);
+    for (uint64_t seed = 0; seed < 8; ++seed)
+      total += run(proposal, 1000 + seed, unused).cost.value_or(1e3);
     return total / 8;
   }
 
@@ -87,7 +89,8 @@ struct MassRig {
   double least_cost(int64_t trial = 1) const {
     double least = HUGE_VAL;
     for (double kp = 6; kp < 80; kp *= 1.12) {
-      for (double kd = 3; kd < 16; kd *= 1.12) least = std::min(least, true_cost(gains(kp, kd, trial)));
+      for (double kd = 3; kd < 16; kd *= 1.12)
+        least = std::min(least, true_cost(gains(kp, kd, trial)));
     }
     return least;
   }
@@ -99,16 +102,19 @@ struct MassRig {
 
 struct Lab {
   Lab(MassRig given, const std::string& settings, int seed = 1)
-      : rig(std::move(given)), campaign(mass_campaign(settings + "\"seed\": " + std::to_string(seed) + ",")) {}
+      : rig(std::move(given)),
+        campaign(mass_campaign(settings + "\"seed\": " + std::to_string(seed) + ",")) {}
 
   void run(Proposal proposal) {
     proposal.trial = std::ssize(history) + 1;
-    history.push_back({proposal, rig.run(proposal, campaign.seed, traces[proposal.trial]), proposal.trial});
+    history.push_back(
+        {proposal, rig.run(proposal, campaign.seed, traces[proposal.trial]), proposal.trial});
   }
 
   Lab& search(int trials) {
     const Search search(campaign, Catalogue(), true);
-    while (std::ssize(history) < trials) run(search.propose(history, std::ssize(history) + 1, no_gains, traces));
+    while (std::ssize(history) < trials)
+      run(search.propose(history, std::ssize(history) + 1, no_gains, traces));
     return *this;
   }
 
@@ -158,7 +164,8 @@ TEST_CASE("a replay of the recorded gains gives the recorded cost and metrics") 
   const Twin twin(lab.campaign, lessons_from(lab.campaign, lab.history, lab.traces), 1);
   const Replayed replayed = twin.run({&lab.history[0].proposal, 1})[0];
   CHECK(replayed.cost(0) == doctest::Approx(*lab.history[0].outcome.cost).epsilon(1e-3));
-  CHECK(replayed.metrics(0, 0) == doctest::Approx(lab.history[0].outcome.metrics[0].value).epsilon(1e-3));
+  CHECK(replayed.metrics(0, 0) ==
+        doctest::Approx(lab.history[0].outcome.metrics[0].value).epsilon(1e-3));
 }
 
 TEST_CASE("from three episodes the twin foretells other gains' costs, and their instability") {
@@ -169,11 +176,14 @@ TEST_CASE("from three episodes the twin foretells other gains' costs, and their 
     for (const auto& [kp, kd] : {std::pair{4, 6}, {8, 3}, {12, 8}}) lab.run(MassRig::gains(kp, kd));
     for (const auto& [kp, kd] : {std::pair{20, 6}, {30, 9}, {6, 10}}) {
       const Proposal untried = MassRig::gains(kp, kd);
-      CHECK(lab.replayed_cost(untried) / rig.true_cost(untried) == doctest::Approx(1).epsilon(0.05));
+      CHECK(lab.replayed_cost(untried) / rig.true_cost(untried) ==
+            doctest::Approx(1).epsilon(0.05));
     }
     const Proposal wild = MassRig::gains(60, 1);
     REQUIRE(rig.true_cost(wild) > 100);
-    CHECK(Twin(lab.campaign, lessons_from(lab.campaign, lab.history, lab.traces), 1).run({&wild, 1})[0].reach(0) > 1);
+    CHECK(Twin(lab.campaign, lessons_from(lab.campaign, lab.history, lab.traces), 1)
+              .run({&wild, 1})[0]
+              .reach(0) > 1);
   }
 }
 
@@ -196,7 +206,8 @@ TEST_CASE("the twin finds the best gains in five trials, through flaws that it c
   }
 }
 
-TEST_CASE("signals that cannot make a twin leave the search as it is without one, and it says why") {
+TEST_CASE(
+    "signals that cannot make a twin leave the search as it is without one, and it says why") {
   const std::map<std::string, MassRig> rigs{
       {"the law does not match the device", {.device_gain = 2}},
       {"the output \"u\" is not recorded", spoilt([](Trace& trace, Random&) {
@@ -218,7 +229,8 @@ TEST_CASE("signals that cannot make a twin leave the search as it is without one
     INFO(reason);
     Lab lab(rig, "");
     Lab without(rig, no_twin);
-    CHECK(lab.search(8).history.back().proposal.parameters == without.search(8).history.back().proposal.parameters);
+    CHECK(lab.search(8).history.back().proposal.parameters ==
+          without.search(8).history.back().proposal.parameters);
     CHECK_MESSAGE(lab.twin_state().find(reason) != std::string::npos, lab.twin_state());
   }
 }
@@ -226,12 +238,13 @@ TEST_CASE("signals that cannot make a twin leave the search as it is without one
 TEST_CASE("under coarse quantisation and drift the search is about as good as without the twin") {
   MassRig drifting;
   drifting.mass = [](int64_t trial) { return 1 + 0.06 * static_cast<double>(trial); };
-  const std::map<std::string, MassRig> rigs{
-      {"drift", drifting}, {"quantised", spoilt([](Trace& trace, Random&) {
-                              for (const Column column : {y_column, v_column}) {
-                                for (double& value : trace.columns[column]) value = std::round(4 * value) / 4;
-                              }
-                            })}};
+  const std::map<std::string, MassRig> rigs{{"drift", drifting},
+                                            {"quantised", spoilt([](Trace& trace, Random&) {
+                                               for (const Column column : {y_column, v_column}) {
+                                                 for (double& value : trace.columns[column])
+                                                   value = std::round(4 * value) / 4;
+                                               }
+                                             })}};
   for (const auto& [name, rig] : rigs) {
     INFO(name);
     double with = 0;
@@ -255,7 +268,10 @@ TEST_CASE("a twin that passes every check and is wrong loses the lead by its for
     bool lost = false;
     for (int trials = 1; trials <= 20; ++trials) {
       lab.search(trials);
-      lab.history.back().outcome.samples = MassRig{.mass = [](int64_t) { return 0.4; }}.run(lab.history.back().proposal, seed, lab.traces[trials]).samples;
+      lab.history.back().outcome.samples =
+          MassRig{.mass = [](int64_t) { return 0.4; }}
+              .run(lab.history.back().proposal, seed, lab.traces[trials])
+              .samples;
       lost |= lab.twin_state().find("foretold") != std::string::npos;
     }
     CHECK(lost);
@@ -266,12 +282,14 @@ TEST_CASE("a twin that passes every check and is wrong loses the lead by its for
 }
 
 TEST_CASE("the twin keeps to a constraint, and to the steps that the user allows") {
-  Lab lab({.most_effort = 5}, R"("constraints": {"effort": {"max": 5}}, "search": {"max_step": 0.1},)");
+  Lab lab({.most_effort = 5},
+          R"("constraints": {"effort": {"max": 5}}, "search": {"max_step": 0.1},)");
   lab.search(10);
   const Space space(lab.campaign.parameters);
   for (auto trial = lab.history.begin() + 1; trial != lab.history.end(); ++trial) {
     CHECK(std::any_of(lab.history.begin(), trial, [&](const Trial& earlier) {
-      return (place_of(space, earlier) - place_of(space, *trial)).cwiseAbs().maxCoeff() < 0.1 + 1e-9;
+      return (place_of(space, earlier) - place_of(space, *trial)).cwiseAbs().maxCoeff() <
+             0.1 + 1e-9;
     }));
     CHECK(trial->outcome.metrics[0].value < 5.3);
   }
@@ -291,7 +309,8 @@ TEST_CASE("from an unstable start the twin finds stable gains at once") {
 TEST_CASE("however long the history or an episode, the twin reads a bounded part of it") {
   Lab lab({}, "");
   Random random(1);
-  for (int i = 0; i < 300; ++i) lab.run(MassRig::gains(4 + 30 * random.uniform(), 3 + 8 * random.uniform()));
+  for (int i = 0; i < 300; ++i)
+    lab.run(MassRig::gains(4 + 30 * random.uniform(), 3 + 8 * random.uniform()));
   const auto chosen = lesson_trials(lab.campaign, lab.history);
   CHECK(chosen.size() == 8);
   CHECK(chosen[0] == lowest_reading(lab.history));
@@ -304,7 +323,8 @@ TEST_CASE("however long the history or an episode, the twin reads a bounded part
                        }};
   const std::vector<double> kept = read_trace(ramp, stride_for(100'100)).columns[0];
   CHECK(kept.size() == 25'025);
-  CHECK(std::ranges::adjacent_find(kept, [](double a, double b) { return b - a != 4; }) == kept.end());
+  CHECK(std::ranges::adjacent_find(kept, [](double a, double b) { return b - a != 4; }) ==
+        kept.end());
 }
 
 }  // namespace gaintune::testing
