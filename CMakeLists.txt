@@ -36,6 +36,7 @@ find_package(SQLite3 3.37 REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(cereal 1.3 REQUIRED)
 find_package(Threads REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
 
 include(cmake/targets.cmake)
 

@@ -4,6 +4,7 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <boost/program_options/value_semantic.hpp>
 #include <charconv>
 
 #include "text.hpp"
@@ -38,7 +39,11 @@ Arguments::Arguments(const CommandLine& line, const Names& words) : command(line
   po::options_description known;
   Names spellings;
   for (const Option& option : line.options) {
-    known.add_options()(option.name, new po::untyped_value(option.value == nullptr), option.help);
+    if (option.value != nullptr && option.value[0] == '[') {
+      known.add_options()(option.name, po::value<std::string>()->implicit_value(""), option.help);
+    } else {
+      known.add_options()(option.name, new po::untyped_value(option.value == nullptr), option.help);
+    }
     spellings.push_back(std::string("--") + option.name);
   }
   try {
@@ -67,7 +72,8 @@ Arguments::Arguments(const CommandLine& line, const Names& words) : command(line
 }
 
 std::optional<std::string> Arguments::value(const std::string& option) const {
-  return has(option) ? std::optional(options.at(option).back()) : std::nullopt;
+  if (!has(option) || options.at(option).empty()) return std::nullopt;
+  return options.at(option).back();
 }
 
 int64_t whole_number(const std::string& text, const std::string& what) {

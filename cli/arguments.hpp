@@ -13,7 +13,8 @@ enum Exit { done = 0, failed = 1, bad_input = 2, stopped = 3 };
 
 struct Option {
   const char* name;
-  const char* value;  ///< What its value is called; null for a switch.
+  /// What its value is called, in brackets if it may be left out; null for a switch.
+  const char* value;
   const char* help;
   bool repeats = false;
 };

@@ -10,7 +10,7 @@
 namespace gaintune {
 namespace {
 
-Rows summary(const Setup& setup, const History& history) {
+Rows summary(const Setup& setup, const Ledger& ledger) {
   const Campaign& campaign = setup.campaign();
   Names parameters;
   for (const Parameter& parameter : campaign.parameters) parameters.push_back(parameter.name);
@@ -26,12 +26,12 @@ Rows summary(const Setup& setup, const History& history) {
                              campaign.search.kernel.name,
                              step < 1 ? fmt::format("in steps of up to {} of each range", step)
                                       : "over the whole ranges")},
-      {"trials", fmt::format("{} of {} done", count_done(history), campaign.trials)}};
+      {"trials", fmt::format("{} of {} done", ledger.tally().done, campaign.trials)}};
   if (setup.shape().physical && campaign.limits.empty()) {
     rows.push_back(
         {"beware", R"(with no "limits", nothing stops an unstable trial before its end)"});
   }
-  if (campaign.has_start() && history.empty()) {
+  if (campaign.has_start() && ledger.history().empty()) {
     rows.push_back({"start", values_text(campaign.start(), false)});
     if (campaign.controller.lqr)
       rows.push_back({"its gains", values_text(setup.gains_for(campaign.start()), false)});
@@ -43,17 +43,18 @@ Rows summary(const Setup& setup, const History& history) {
 
 Exit check_command(const Arguments& arguments) {
   const Location location(arguments);
-  const auto setup = location.setup(arguments);
-  const History history = location.naming_file([&] {
+  const auto setup = location.setup();
+  const Rows rows = location.naming_file([&] {
     const auto store = open_store(location.database, Access::read);
-    History stored = store->history();
-    check_resume(*setup, *store, stored);
-    return stored;
+    const Ledger ledger(*store);
+    Rows found = summary(*setup, ledger);
+    if (const size_t count = check_resume(*setup, ledger).start.rescored.size(); count > 0)
+      found.push_back({"edits", fmt::format("{} result(s) will be worked out again", count)});
+    return found;
   });
-  show(fmt::format("{} is ready to run.\n{}", printable(location.file),
-                   aligned(summary(*setup, history), "  ")));
-  return arguments.has("rig") && !setup->campaign().simulated() ? check_rig(location, *setup)
-                                                                : done;
+  show(fmt::format("{} is ready to run.\n{}", printable(location.file), aligned(rows, "  ")));
+  const bool reachable = !setup->campaign().simulated() && !setup->shape().external;
+  return arguments.has("rig") && reachable ? check_rig(location, *setup) : done;
 }
 
 }  // namespace gaintune

@@ -82,8 +82,8 @@ std::string companion(const Campaign& campaign, const Json& rig) {
 void serve(Emulator& device, Dialect& dialect, Channel& channel, EventLoop& loop, double period) {
   constexpr size_t most_queued = 4096;
   LineSplitter splitter;
-  for (double due = now(); loop.signal() == 0;) {
-    loop.wait(due - now(), channel.input());
+  for (double due = now(); !loop.interrupted();) {
+    loop.wait(due - now(), {channel.input()});
     while (channel.exchange(0)) splitter.add(channel.take_all());
     while (const auto line = splitter.next()) channel.send(dialect.hear(*line));
     if (device.watchdog_bit()) {
@@ -102,7 +102,7 @@ void serve(Emulator& device, Dialect& dialect, Channel& channel, EventLoop& loop
 
 Exit emulate_command(const Arguments& arguments) {
   const Location location(arguments);
-  const auto setup = location.setup(arguments);
+  const auto setup = location.setup();
   const Campaign& campaign = setup->campaign();
   if (!campaign.simulated())
     throw InputError(location.file.string() + ": `emulate` needs a campaign whose rig is a plant");

@@ -1,4 +1,4 @@
-// The commands by which a person works the rig: try, apply, and check --rig.
+// The commands by which a person works the rig: try, confirm, apply, and check --rig.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -8,66 +8,97 @@
 #include "db/sqlite_store.hpp"
 #include "operate.hpp"
 #include "print.hpp"
+#include "requests.hpp"
 #include "session.hpp"
 #include "text.hpp"
 
 namespace gaintune {
 namespace {
 
-Json chosen_values(const Arguments& arguments, const Campaign& campaign) {
-  Json values = Json::object();
-  for (size_t i = 1; i < arguments.operands.size(); ++i) {
-    const std::string& word = arguments.operands[i];
-    const size_t equals = word.find('=');
-    const std::string name = word.substr(0, equals);
-    if (equals == std::string::npos || values.contains(name)) {
-      throw InputError(fmt::format("\"{}\": give each parameter once, as NAME=VALUE", word));
-    }
-    const std::string value = word.substr(equals + 1);
-    const auto parameter = std::ranges::find(campaign.parameters, name, &Parameter::name);
-    const bool is_word = parameter != campaign.parameters.end() && parameter->words();
-    values[name] = !is_word && Json::accept(value) ? parse_json(value) : Json(value);
-  }
-  return values;
-}
+/// Trials that have been lined up.
+struct Round {
+  int64_t first, last;
+  Exit exit = done;
 
-int64_t try_in_running_campaign(const Json& values, const Location& location) {
-  const int64_t number = perform("try", {{"parameters", values}}, location)["trial"];
-  say(fmt::format("The running campaign has it next in line, as trial {}.\n", number));
+  explicit Round(const Json& result)
+      : first(result.value("first", result.value("trial", int64_t{0}))),
+        last(result.value("last", first)) {}
+
+  std::string text() const {
+    return first == last ? fmt::format("trial {}", first)
+                         : fmt::format("trials {} to {}", first, last);
+  }
+};
+
+/// A round ends early at a trial that is not completed.
+void await_round(const Location& location, const Round& round) {
+  say(fmt::format("Next in line in the running campaign: {}.\n", round.text()));
   for (bool over = false; !over; usleep(100'000)) {
     over = CampaignLock::holder(location.database) == 0;
-    const History history = open_store(location.database, Access::read)->history();
-    if (number <= std::ssize(history) && !history[number - 1].proposed() &&
-        history[number - 1].outcome.status != Status::running) {
-      return number;
+    for (const Trial& trial :
+         open_store(location.database, Access::read)->trials(round.first, round.last)) {
+      if (trial.proposed() || trial.outstanding()) break;
+      if (trial.proposal.trial == round.last || trial.outcome.status != Status::completed) return;
     }
   }
-  throw std::runtime_error("the campaign ended before it ran this trial");
+  throw std::runtime_error("the campaign ended before it had run " + round.text());
+}
+
+/// Lines trials up by the command's operation and, unless the rig is external, sees them run.
+Round run_round(const Arguments& arguments, const Location& location, const Setup& setup,
+                const Json& params) {
+  auto lock = setup.shape().external ? nullptr : take_lock(location);
+  if (!lock) {
+    const Round round(perform(arguments.command, params, location));
+    if (!setup.shape().external) await_round(location, round);
+    return round;
+  }
+  EngineSession session(std::move(lock), arguments, location, setup);
+  Round round(session.call(arguments.command, params));
+  round.exit = session.conclude(session.engine().run_queue());
+  return round;
 }
 
 }  // namespace
 
 Exit try_command(const Arguments& arguments) {
   const Location location(arguments);
-  const auto setup = location.setup(arguments);
+  const auto setup = location.setup();
   const Json values = chosen_values(arguments, setup->campaign());
-  const Values parameters = setup->campaign().choose(Tree(values).root());
-  int64_t number = 0;
-  if (auto lock = take_lock(location)) {
-    EngineSession session(std::move(lock), arguments, location, *setup);
-    number = session.engine.enqueue(parameters);
-    if (const Exit exit = exit_for(session.engine.run_queue()); exit != done) return exit;
-  } else {
-    number = try_in_running_campaign(values, location);
-  }
-  const Json trial = perform("trials", Json::object(), location).at(number - 1);
+  setup->campaign().choose(Tree(values).root());  // refused before anything is written
+  const Round round = run_round(arguments, location, *setup, {{"parameters", values}});
+  if (round.exit != done) return round.exit;
+  const Json trial = perform("trials", {{"from", round.first}}, location).at(0);
   show_result(arguments, "try", trial);
-  return trial["status"] == "completed" || trial["status"] == "unstable" ? done : failed;
+  return trial["status"] == "error" || trial["status"] == "interrupted" ? failed : done;
+}
+
+Exit confirm_command(const Arguments& arguments) {
+  const Location location(arguments);
+  if (!location.stored) throw InputError(location.file.string() + " has not been run yet");
+  Json which = Json::object();
+  if (!arguments.has("show")) {
+    const auto setup = location.setup();
+    const Round round = run_round(arguments, location, *setup, params_of(arguments));
+    if (round.exit != done) return round.exit;
+    if (setup->shape().external) {
+      show(
+          arguments.has("json")
+              ? dump_json({{"first", round.first}, {"last", round.last}}) + '\n'
+              : fmt::format("`ask` now hands out {}. Tell them, then: gaintune confirm {} --show\n",
+                            round.text(), printable(location.file)));
+      return done;
+    }
+    which["first"] = round.first;
+  }
+  const Json result = perform("confirmation", which, location);
+  show_result(arguments, "confirmation", result);
+  return result["best"]["cost"].is_null() && result["verdict"] != "unstable" ? failed : done;
 }
 
 Exit apply_command(const Arguments& arguments) {
   const Location location(arguments);
-  const auto setup = location.setup(arguments);
+  const auto setup = location.setup();
   if (!setup->shape().settable) {
     throw InputError(
         fmt::format("the {} \"{}\" keeps no gains between episodes; `gaintune best` shows them",
@@ -76,19 +107,18 @@ Exit apply_command(const Arguments& arguments) {
   if (!location.stored) throw InputError(location.file.string() + " has not been run yet");
   auto lock = take_lock(location);
   if (!lock) refuse_running(location);
-  EngineSession session(std::move(lock), arguments, location, *setup, false);
-  const Subject subject{setup->campaign(), session.ledger, false};
-  Json best = operation_named("best")(subject, {});
+  EngineSession session(std::move(lock), arguments, location, *setup, {.restore = false});
+  Json best = session.call("best", {});
   say(fmt::format("{}\n{}\n", result_text("best", best),
-                  result_text("status", operation_named("status")(subject, {}))));
+                  result_text("status", session.call("status", {}))));
   if (best["thin"] && !arguments.has("force")) {
     throw InputError(
         "too few trials stand behind these gains; run more, or give --force to apply them all the "
         "same");
   }
   Values read_back;
-  const Proposal proposal = session.ledger.trial(best["trial"]).proposal;
-  if (const Exit exit = exit_for(session.engine.apply(proposal, read_back)); exit != done)
+  const Proposal proposal = session.ledger().trial(best["trial"]).proposal;
+  if (const Exit exit = session.conclude(session.engine().apply(proposal, read_back)); exit != done)
     return exit;
   best["applied"] = Json::object();
   for (const Named& value : read_back) best["applied"][value.name] = value.value;
@@ -118,7 +148,7 @@ Exit check_rig(const Location& location, const Setup& setup) {
   const Values& gains = read.applied;
   show(gains.empty() ? "The campaign has no \"read\", so the device's gains are not known.\n"
                      : "The device's gains: " + values_text(gains, false) + '\n');
-  for (int look = 0; look < 4 && loop.signal() == 0; ++look) {
+  for (int look = 0; look < 4 && !loop.interrupted(); ++look) {
     const Outcome seen = supervisor.perform({Task::look});
     if (seen.status == Status::error) {
       const std::string silence =
@@ -133,7 +163,7 @@ Exit check_rig(const Location& location, const Setup& setup) {
     if (seen.status == Status::completed)
       show(fmt::format("  {} ({} samples)\n", values_text(seen.metrics), seen.samples));
   }
-  return loop.signal() == 0 ? done : stopped;
+  return loop.interrupted() ? stopped : done;
 }
 
 }  // namespace gaintune

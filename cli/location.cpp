@@ -2,26 +2,35 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-
 #include "db/sqlite_store.hpp"
 
 namespace gaintune {
 namespace {
 
-bool is_database(const std::filesystem::path& file) {
-  std::string header;
-  if (is_regular_file(file)) {
-    header.resize(15);
-    std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
+Names changes_in(const Arguments& arguments) {
+  Names changes = arguments.has("set") ? arguments.options.at("set") : Names();
+  if (const auto trials = arguments.value("trials")) {
+    changes.push_back(fmt::format("budget.trials={}", whole_number(*trials, "--trials")));
   }
-  return header == "SQLite format 3" || file.extension() == ".db";
+  if (const auto seed = arguments.value("seed")) {
+    changes.push_back(fmt::format("seed={}", whole_number(*seed, "--seed")));
+  }
+  return changes;
+}
+
+Document last_document(const std::filesystem::path& database) {
+  const auto store = open_store(database, Access::read);
+  const auto run = store->last_run();
+  if (!run) throw InputError("holds no campaign yet");
+  return store->revision(run->revision);
 }
 
 }  // namespace
 
 Location::Location(const Arguments& arguments)
-    : file(arguments.operands.at(0)), file_is_database(is_database(file)) {
+    : file(arguments.operands.at(0)),
+      changes(changes_in(arguments)),
+      file_is_database(is_sqlite(file) || file.extension() == ".db") {
   if (file_is_database && arguments.has("db")) {
     throw InputError(fmt::format("{} is itself a database, so --db has no place", file.string()));
   }
@@ -36,25 +45,24 @@ Location::Location(const Arguments& arguments)
 }
 
 Document Location::document() const {
-  if (!file_is_database) return read_document(file);
-  const auto store = open_store(database, Access::read);
-  const auto run = store->last_run();
-  if (!run) throw InputError("holds no campaign yet");
-  return store->revision(run->revision);
+  return file_is_database ? last_document(database) : read_document(file);
 }
 
 Campaign Location::campaign() const {
   return naming_file([&] { return read_campaign(document()); });
 }
 
-std::unique_ptr<Setup> Location::setup(const Arguments& arguments) const {
-  Names changes = arguments.has("set") ? arguments.options.at("set") : Names();
-  if (const auto trials = arguments.value("trials")) {
-    changes.push_back(fmt::format("budget.trials={}", whole_number(*trials, "--trials")));
-  }
-  if (const auto seed = arguments.value("seed")) {
-    changes.push_back(fmt::format("seed={}", whole_number(*seed, "--seed")));
-  }
+Location Location::afresh() const {
+  Location now = *this;
+  now.stored = holds_campaign(database);
+  return now;
+}
+
+std::unique_ptr<Setup> Location::last_setup() const {
+  return naming_file([&] { return std::make_unique<Setup>(last_document(database)); });
+}
+
+std::unique_ptr<Setup> Location::setup() const {
   return naming_file([&] {
     auto setup = std::make_unique<Setup>(with_changes(document(), changes));
     if (!stored) setup->check_first_trial();

@@ -17,7 +17,11 @@ struct Location {
   Document document() const;
   Campaign campaign() const;
   /// With the changes that --trials, --seed and --set ask for.
-  std::unique_ptr<Setup> setup(const Arguments& arguments) const;
+  std::unique_ptr<Setup> setup() const;
+  /// Of the campaign as it was last run.
+  std::unique_ptr<Setup> last_setup() const;
+  /// As things stand now.
+  Location afresh() const;
 
   /// Runs `action`, and puts the file's name before any complaint about the input.
   template <class Action>
@@ -30,6 +34,7 @@ struct Location {
   }
 
   std::filesystem::path file, database;
+  Names changes;  ///< To the campaign, from the command line.
   bool file_is_database;
   bool stored;  ///< The database exists, and is one of ours.
 };

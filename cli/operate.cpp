@@ -4,77 +4,160 @@
 
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
-#include "core/engine/operations.hpp"
+#include "core/engine/edits.hpp"
 #include "core/posix/lock.hpp"
 #include "core/posix/process.hpp"
 #include "core/rpc/client.hpp"
 #include "db/sqlite_store.hpp"
+#include "export.hpp"
 #include "print.hpp"
+#include "session.hpp"
 #include "text.hpp"
 
 namespace gaintune {
 namespace {
 
-Json params_of(const Arguments& arguments) {
-  Json params = Json::object();
-  if (arguments.operands.size() > 1) params["trial"] = whole_number(arguments.operands[1], "TRIAL");
-  for (const auto& [name, values] : arguments.options) {
-    if (name != "db" && name != "json")
-      params[name] = values.empty() ? Json(true) : Json(values[0]);
+using Effect = Operation::Effect;
+
+/// Calls it until it has an answer, however long another program has the database locked.
+Json until_answered(const std::function<Json()>& call, const std::function<void()>& pause) {
+  for (bool told = false;; pause()) {
+    try {
+      if (Json result = call(); !result.is_null()) return result;
+    } catch (const StoreBusy& busy) {
+      if (!std::exchange(told, true)) complain(fmt::format("{}; waiting", busy.what()));
+    }
   }
-  return params;
 }
 
-Json on_database(const Operation& operation, const Json& params, const Location& location,
-                 Access access) {
-  const bool running = access == Access::read && CampaignLock::holder(location.database) != 0;
-  const auto store = open_store(location.database, access);
+/// By the campaign as it was last run or, if it never was, as `unrun` gives it.
+Json on_database(const Operation& operation, const Json& params,
+                 const std::filesystem::path& database, const std::function<Campaign()>& unrun,
+                 bool local = true) {
+  const bool locked = operation.only_reads() && CampaignLock::holder(database) != 0;
+  const auto store = open_store(database, operation.only_reads() ? Access::read : Access::write);
   Ledger ledger(*store);
   const auto run = store->last_run();
-  const Campaign campaign =
-      run ? read_campaign(store->revision(run->revision)) : location.campaign();
-  return operation({campaign, ledger, running}, params);
+  const Campaign campaign = run ? read_campaign(store->revision(run->revision)) : unrun();
+  Observer nobody;
+  Subject subject{campaign, ledger, nobody, locked && run && run->ending.empty()};
+  subject.local = local;
+  return until_answered([&] { return operation(subject, params); }, [] {});
+}
+
+std::string prepare_unwritten(const Operation& operation, const Json& params,
+                              const Location& location, const Setup& setup) {
+  const auto store = open_store(location.database, Access::read);
+  Ledger ledger(*store);
+  Observer nobody;
+  return operation.preparation({setup.campaign(), ledger, nobody, false, &setup}, params);
+}
+
+/// Takes up the file's campaign, with any edits, as a run would.
+void take_up(const Location& location, const Setup& setup, Ledger& ledger) {
+  const Resumption resumption = location.naming_file([&] { return check_resume(setup, ledger); });
+  ledger.begin_run(resumption.start);
+  for (const std::string& line : edit_notes(resumption)) say(printable(line) + '\n');
+  if (!setup.shape().external) return;
+  for (const Trial& trial : ledger.history()) {
+    if (trial.outcome.status == Status::running)  // on a rig that the campaign used to have
+      ledger.finish(trial.proposal.trial, {Status::interrupted}, {});
+  }
+}
+
+/// With the campaign's lock, and no run.
+Json record(const Operation& operation, const Json& params, const Location& location) {
+  // A result belongs to the campaign that asked for it, whatever the file says by now.
+  const bool telling = operation.name == std::string("tell");
+  const auto setup = telling && location.stored ? location.last_setup() : location.setup();
+  if (telling || operation.name == std::string("ask")) setup->require_external();
+  if (telling && !location.stored) throw InputError("no trial has been asked for yet");
+  // A bad file leaves no trace.
+  std::string prepared;
+  if (operation.effect == Effect::imports)
+    prepared = prepare_unwritten(operation, params, location, *setup);
+
+  const auto store = open_store(location.database, Access::write);
+  Ledger ledger(*store);
+  Proposer proposer(*setup, ledger);
+  Observer nobody;
+  Subject subject{setup->campaign(), ledger, nobody, false, setup.get(), &proposer};
+  bool ready = false;
+  return until_answered(
+      [&] {
+        if (!ready && !telling) take_up(location, *setup, ledger);
+        if (!std::exchange(ready, true) && prepared.empty())
+          prepared = operation.preparation(subject, params);
+        subject.prepared = prepared;
+        return operation(subject, params);
+      },
+      [] { usleep(1000); });
+}
+
+std::optional<Json> ask_holder(const Operation& operation, const Json& params,
+                               const Location& location, double patience) {
+  const auto run = open_store(location.database, Access::read)->last_run();
+  if (!run || !run->ending.empty()) return std::nullopt;
+  return call_remote(run->socket, CampaignLock::holder(location.database), operation.name, params,
+                     patience);
 }
 
 }  // namespace
 
 Json perform(const std::string& name, const Json& params, const Location& location) {
-  using enum Operation::Effect;
   const Operation& operation = operation_named(name);
-  if (operation.effect == reads || operation.effect == computes)
-    return on_database(operation, params, location, Access::read);
-  if (!holds_campaign(location.database))
+  const auto directly = [&] {
+    return on_database(operation, params, location.database, [&] { return location.campaign(); });
+  };
+  if (operation.only_reads()) return directly();
+  const bool steers = operation.effect == Effect::steers;
+  const bool writes = operation.effect == Effect::writes;
+  if ((steers || writes) && !holds_campaign(location.database))
     throw InputError(location.file.string() + " has not been run yet");
+
+  // The holder may be just starting or ending, or be another command, which may be searching.
+  const double patience = name == "abort" ? 2 : steers ? 30 : HUGE_VAL;
+  const auto holder = [&] {
+    return fmt::format("process {} has {} locked, and does not answer",
+                       CampaignLock::holder(location.database), location.database.string());
+  };
   std::optional<Json> result;
-  // The holder may be just starting, or just ending.
-  wait_for(10, [&] {
+  double remark_due = now() + 5;
+  wait_for(std::min(patience, 600.0), [&] {
     if (const auto lock = CampaignLock::try_take(location.database)) {
-      if (operation.effect == steers)
-        throw std::runtime_error("the campaign is not running; `gaintune run` resumes it");
-      result = on_database(operation, params, location, Access::write);
-    } else if (const auto run = open_store(location.database, Access::read)->last_run();
-               run && run->ending.empty()) {
-      result = call_remote(run->socket, name, params);
+      if (steers) throw std::runtime_error("the campaign is not running");
+      result = writes ? directly() : record(operation, params, location.afresh());
+    } else {
+      result = ask_holder(operation, params, location, patience);
+    }
+    if (!result && now() > remark_due) {
+      remark_due = HUGE_VAL;
+      complain(holder() + " yet; waiting");
     }
     return result.has_value();
   });
-  if (!result) {
-    throw std::runtime_error(fmt::format("process {} has {} locked, and does not answer",
-                                         CampaignLock::holder(location.database),
-                                         location.database.string()));
-  }
-  return *result;
+  if (!result) throw std::runtime_error(holder());
+  return std::move(*result);
 }
 
 void show_result(const Arguments& arguments, const std::string& operation, const Json& result) {
+  if (arguments.has("csv")) return show(result_csv(operation, result));
   show(arguments.has("json") ? dump_json(result) + '\n' : result_text(operation, result));
 }
 
-Exit operation_command(const Arguments& arguments) {
+Exit perform_and_show(const Arguments& arguments, const Json& params) {
+  if (arguments.has("csv") && arguments.has("json")) throw InputError("give --csv or --json");
   show_result(arguments, arguments.command,
-              perform(arguments.command, params_of(arguments), Location(arguments)));
+              perform(arguments.command, params, Location(arguments)));
   return done;
+}
+
+std::string read_for_socket(std::string_view request) {
+  const Json call = Json::parse(request);
+  const Operation& operation = operation_named(call.at("method").get<std::string>());
+  const auto unrun = []() -> Campaign { throw std::runtime_error("the run has not begun yet"); };
+  return dump_json(on_database(operation, call.at("params"), call.at("database").get<std::string>(),
+                               unrun, call.at("local")));
 }
 
 }  // namespace gaintune

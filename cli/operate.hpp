@@ -1,14 +1,19 @@
 #pragma once
 
+#include "core/operations/operations.hpp"
 #include "location.hpp"
 
 namespace gaintune {
 
-/// One of the engine's operations. A reader works on the database. A writer does so if it can have
-/// the campaign's lock, and otherwise asks the holder, as one that steers always must.
+/// One of the operations. A reader works on the database. A writer does so if it can have the
+/// campaign's lock, and otherwise asks the holder, as one that steers always must.
 Json perform(const std::string& name, const Json& params, const Location& location);
 
-/// As a table or, with --json, as it is.
+/// Performs it, and prints the result as --json and --csv ask.
+Exit perform_and_show(const Arguments& arguments, const Json& params);
 void show_result(const Arguments& arguments, const std::string& operation, const Json& result);
+
+/// Answers a request of a running campaign's; see Service::reader_command.
+std::string read_for_socket(std::string_view request);
 
 }  // namespace gaintune

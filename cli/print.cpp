@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <array>
+#include <charconv>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "gaintune/value.hpp"
 #include "text.hpp"
@@ -13,8 +16,12 @@ namespace {
 std::string cell(const Json& value, int digits = 6) {
   if (value.is_null()) return "-";
   if (value.is_string()) return value;
-  return value.is_number_float() ? fmt::format("{:.{}g}", value.get<double>(), digits)
-                                 : value.dump();
+  if (value.is_number_integer()) return std::to_string(value.get<int64_t>());
+  if (!value.is_number()) return value.dump();
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.begin(), text.end(), value.get<double>(),
+                                     std::chars_format::general, digits)
+                           .ptr};
 }
 
 std::string member_cell(const Json& object, const std::string& key) {
@@ -27,21 +34,37 @@ std::string remarks(const Json& trial) {
     const std::string reason = trial["exclusion"];
     parts.push_back(reason.empty() ? "excluded" : "excluded: " + reason);
   }
-  if (trial["origin"] == "manual") parts.emplace_back("chosen by hand");
-  if (trial["origin"] == "start") parts.emplace_back("the start");
+  const auto& origin = trial["origin"].get_ref<const std::string&>();
+  if (origin == "manual") parts.emplace_back("chosen by hand");
+  if (origin == "start") parts.emplace_back("the start");
+  if (trial.contains("worker")) parts.push_back("by " + cell(trial["worker"]));
   for (const char* key : {"reason", "note"}) {
     if (trial.contains(key)) parts.push_back(trial[key]);
   }
   return listed(parts);
 }
 
-std::string one_trial(const Json& trial) {
+std::string named_values(const Json& object) {
   Names values;
-  for (const auto& item : trial["parameters"].items())
-    values.push_back(item.key() + " = " + cell(item.value()));
+  for (const auto& item : object.items()) values.push_back(item.key() + " = " + cell(item.value()));
+  return listed(values);
+}
+
+/// Such as "trials 3, 4".
+std::string trial_numbers(const Json& numbers) {
+  Names texts;
+  for (const Json& number : numbers) texts.push_back(cell(number));
+  return (texts.size() == 1 ? "trial " : "trials ") + listed(texts);
+}
+
+std::string interval_text(const Json& cost) {
+  return cost.is_null() ? "" : cell(cost["low"], 4) + " to " + cell(cost["high"], 4);
+}
+
+std::string one_trial(const Json& trial) {
   const std::string said = remarks(trial);
   return fmt::format(
-      "trial {} ({}): {}{}", cell(trial["trial"]), listed(values),
+      "trial {} ({}): {}{}", cell(trial["trial"]), named_values(trial["parameters"]),
       trial["cost"].is_null() ? cell(trial["status"]) : "cost " + cell(trial["cost"]),
       said.empty() ? "" : "; " + said);
 }
@@ -51,12 +74,20 @@ std::string status_text(const Json& status) {
   if (state == "new") state = "not started";
   if (state == "interrupted") state += "; `gaintune run` resumes it";
   if (state == "waiting") state += " for `gaintune resume`: " + cell(status["waiting_for"]);
+  if (state == "idle") state = "not running";
+  if (state == "paused") state += " until `gaintune resume`";
   if (status.contains("message")) state += ": " + cell(status["message"]);
   std::string counts = fmt::format("{} of {}", cell(status["trials"]), cell(status["budget"]));
   for (const char* key : {"unstable", "excluded"}) {
     if (status[key] != 0) counts += fmt::format(", {} {}", cell(status[key]), key);
   }
+  if (status["unbudgeted"] != 0)
+    counts += fmt::format("; {} more outside the budget", cell(status["unbudgeted"]));
   Rows rows{{"state", state}, {"trials", counts}};
+  if (status["paused"] && !state.starts_with("paus"))
+    rows.push_back({"paused", "a run will wait for `gaintune resume`"});
+  if (status["outstanding"].size() > 1)
+    rows.push_back({"under way", trial_numbers(status["outstanding"])});
   if (status.value("seconds_left", Json()).is_number()) {
     rows.push_back({"time left", "about " + duration_text(status["seconds_left"])});
   }
@@ -65,21 +96,15 @@ std::string status_text(const Json& status) {
   if (status.contains("started")) rows.push_back({"last run began", status["started"]});
   if (status.contains("rig")) rows.push_back({"rig", status["rig"]});
   if (status.contains("socket")) rows.push_back({"socket", status["socket"]});
+  if (status.contains("tcp")) rows.push_back({"TCP", status["tcp"]});
   return aligned(rows);
 }
 
 std::string trials_text(const Json& trials) {
   if (trials.empty()) return "No trials yet.\n";
-  std::vector<std::pair<std::string, std::string>> columns;
+  const auto columns = value_columns(trials);
   Rows rows{{"trial", "status", "cost"}};
-  for (const char* group : {"parameters", "metrics"}) {
-    Json names = Json::object();
-    for (const Json& trial : trials) names.update(trial[group]);
-    for (const auto& item : names.items()) {
-      columns.emplace_back(group, item.key());
-      rows[0].push_back(item.key());
-    }
-  }
+  for (const auto& column : columns) rows[0].push_back(column.second);
   rows[0].emplace_back();
   for (const Json& trial : trials) {
     auto& row =
@@ -129,24 +154,146 @@ std::string best_text(const Json& best) {
   add("cost", [](const Json& side) {
     return side["cost"].is_null() ? cell(side["status"]) : cell(side["cost"]["mean"], 4);
   });
-  add("95% interval", [](const Json& side) {
-    const Json& cost = side["cost"];
-    return cost.is_null() ? "" : cell(cost["low"], 4) + " to " + cell(cost["high"], 4);
-  });
+  add("95% interval", [](const Json& side) { return interval_text(side["cost"]); });
   std::string remarks = verdict(best, start);
   for (const Json& warning : best["warnings"]) remarks += "Note: " + cell(warning) + ".\n";
   return aligned(rows) + (remarks.empty() ? "" : "\n") + remarks;
 }
 
+std::string confirmation_verdict(const Json& result) {
+  const Json& gain = result["gain"];
+  if (result["verdict"] == "unstable")
+    return "The best was unstable when repeated. Do not use it.\n";
+  std::string text;
+  if (result["best"]["infeasible"] != 0) {
+    text = fmt::format("The best missed a constraint in {} of its repeats.\n",
+                       cell(result["best"]["infeasible"]));
+  }
+  if (result["start"].is_null() && !result["best"]["cost"].is_null())
+    return text +
+           "The start was not repeated: there is none, or it is the best, unstable or out of "
+           "range.\n";
+  if (!result["start"].is_null() && result["start"]["unstable"] != 0)
+    text += "The start was unstable when repeated, which ended the confirmation.\n";
+  if (gain.is_null()) return text + "There are too few fresh readings to compare.\n";
+
+  const double before = result["start"]["cost"]["mean"];
+  const bool shares = before > 0 && result["best"]["cost"]["mean"] >= 0;
+  text += fmt::format(
+      "The gain over the start is {}{}, with a 95% interval of {}.\n", cell(gain["mean"], 4),
+      shares ? fmt::format(" ({:.1f}%)", 100 * gain["mean"].get<double>() / before) : "",
+      interval_text(gain));
+  if (result["verdict"] == "better") return text + "The best is better than the start.\n";
+  if (result["verdict"] == "worse") return text + "The start is the cheaper of the two.\n";
+  return text + "That could be noise; more --repeats would narrow it.\n";
+}
+
+std::string confirmation_text(const Json& result) {
+  Rows rows{{""}};
+  for (const auto& item : result["best"]["parameters"].items()) rows.push_back({item.key()});
+  for (const char* label : {"fresh readings", "mean cost", "95% interval"}) rows.push_back({label});
+  for (const char* name : {"best", "start"}) {
+    const Json& side = result[name];
+    if (side.is_null()) continue;
+    Names cells{name};
+    for (const Json& value : side["parameters"]) cells.push_back(cell(value));
+    cells.push_back(std::to_string(side["costs"].size()));
+    cells.push_back(side["cost"].is_null() ? "-" : cell(side["cost"]["mean"], 4));
+    cells.push_back(interval_text(side["cost"]));
+    for (size_t i = 0; i < rows.size(); ++i) rows[i].push_back(cells.at(i));
+  }
+  return aligned(rows) + '\n' + confirmation_verdict(result);
+}
+
+/// In full, since they are to be typed into a rig.
+std::string ask_text(const Json& asked) {
+  if (asked.contains("outstanding"))
+    return "Done, but for the results of " + trial_numbers(asked["outstanding"]) + ".\n";
+  if (asked.contains("done")) return "Done: the budget is spent. `gaintune best` has the answer.\n";
+  Rows rows{{"trial", cell(asked["trial"])}};
+  for (const char* group : {"parameters", "gains"}) {
+    for (const auto& item : asked[group].items())
+      rows.push_back(
+          {item.key(), item.value().is_string() ? cell(item.value()) : item.value().dump()});
+  }
+  return aligned(rows);
+}
+
+std::string predict_text(const Json& points) {
+  const Json& point = points.at(0);
+  return aligned(
+      {{"at", named_values(point["parameters"])},
+       {"cost, if stable", cell(point["cost"]["mean"], 4)},
+       {"95% interval", interval_text(point["cost"])},
+       {"chance of instability", fmt::format("{:.1f}%", 100 * point["unstable"].get<double>())}});
+}
+
+std::string query_text(const Json& answer) {
+  Rows rows{answer["columns"].get<Names>()};
+  for (const Json& row : answer["rows"]) {
+    rows.emplace_back();
+    for (const Json& value : row) rows.back().push_back(cell(value, 15));
+  }
+  return aligned(rows);
+}
+
+std::string import_text(const Json& result) {
+  std::string text;
+  for (const Json& note : result["notes"]) text += printable(note) + '\n';
+  text += fmt::format("Imported {} result(s)", cell(result["imported"]));
+  if (!result["first"].is_null()) text += ", from trial " + cell(result["first"]) + " on";
+  if (result["duplicates"] != 0) text += "; " + cell(result["duplicates"]) + " were here already";
+  if (result["skipped"] != 0) text += "; " + cell(result["skipped"]) + " were passed over";
+  return text + ".\n";
+}
+
+std::string pause_text(const Json& result) {
+  return result["state"] == "pausing" ? fmt::format("Pausing after {}; the rig is still running.\n",
+                                                    trial_numbers(result["outstanding"]))
+                                      : "Paused: no trial starts until `gaintune resume`.\n";
+}
+
+std::string resume_text(const Json& result) {
+  if (!result["resumed"]) return "The campaign was not waiting.\n";
+  if (result["state"] == "waiting")
+    return "The pause is over, but the campaign waits for a go-ahead; `gaintune status` says "
+           "why.\n";
+  return result["state"] == "running" ? "Going ahead.\n" : "The pause is over.\n";
+}
+
+std::string stop_text(const Json& /*result*/) {
+  return "Stopping, once any episode on the rig has ended.\n";
+}
+
+std::string backup_text(const Json& result) {
+  return printable(
+             fmt::format("Wrote {}, of {} bytes.", cell(result["file"]), cell(result["bytes"]))) +
+         '\n';
+}
+
 }  // namespace
 
+std::vector<std::pair<std::string, std::string>> value_columns(const Json& trials) {
+  std::vector<std::pair<std::string, std::string>> columns;
+  for (const char* group : {"parameters", "metrics"}) {
+    std::set<std::string> seen;
+    for (const Json& trial : trials) {
+      for (const auto& member : trial[group].get_ref<const Json::object_t&>()) {
+        if (seen.insert(member.first).second) columns.emplace_back(group, member.first);
+      }
+    }
+  }
+  return columns;
+}
+
 std::string result_text(const std::string& operation, const Json& result) {
-  if (operation == "status") return status_text(result);
-  if (operation == "trials") return trials_text(result);
-  if (operation == "best") return best_text(result);
-  if (operation == "resume")
-    return result["resumed"] ? "Going ahead.\n" : "The campaign was not waiting.\n";
-  return printable(one_trial(result)) + '\n';
+  static const std::map<std::string, std::string (*)(const Json&)> texts{
+      {"status", status_text}, {"trials", trials_text},   {"best", best_text},
+      {"ask", ask_text},       {"predict", predict_text}, {"query", query_text},
+      {"import", import_text}, {"pause", pause_text},     {"resume", resume_text},
+      {"stop", stop_text},     {"backup", backup_text},   {"confirmation", confirmation_text}};
+  const auto text = texts.find(operation);
+  return text != texts.end() ? text->second(result) : printable(one_trial(result)) + '\n';
 }
 
 }  // namespace gaintune

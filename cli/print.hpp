@@ -2,10 +2,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/json/json.hpp"
 
 namespace gaintune {
+
+/// The group and the name of each parameter and metric that any of `trials` has.
+std::vector<std::pair<std::string, std::string>> value_columns(const Json& trials);
 
 /// Of the operation of that name.
 std::string result_text(const std::string& operation, const Json& result);

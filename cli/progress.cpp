@@ -13,13 +13,6 @@
 namespace gaintune {
 namespace {
 
-/// A terminal held by Ctrl-S, or a pipe that nobody reads, must not stall a night's trials. The
-/// line is dropped; `gaintune trials` has it all.
-void say_if_heard(const std::string& text) {
-  pollfd output{STDERR_FILENO, POLLOUT, 0};
-  if (poll(&output, 1, 50) > 0) say(text);
-}
-
 /// A job in the background that read its terminal would be suspended.
 bool has_keyboard() { return tcgetpgrp(STDIN_FILENO) == getpgrp(); }
 
@@ -37,10 +30,11 @@ std::string values_text(const Values& values, bool padded) {
   return text;
 }
 
-Progress::Progress(const Campaign& campaign, const History& history, std::filesystem::path file)
-    : campaign_(campaign),
-      history_(history),
+Progress::Progress(const Setup& setup, const Ledger& ledger, std::filesystem::path file)
+    : campaign_(setup.campaign()),
+      ledger_(ledger),
       file_(std::move(file)),
+      has_rig_(!campaign_.simulated() && !setup.shape().external),
       terminal_(isatty(STDERR_FILENO) != 0) {}
 
 std::string Progress::heading(const Trial& trial) const {
@@ -48,14 +42,13 @@ std::string Progress::heading(const Trial& trial) const {
     return fmt::format("trial {}  {}", trial.proposal.trial,
                        values_text(trial.proposal.parameters));
   }
-  const auto by_hand = std::ranges::count(history_, false, &Trial::proposed);
-  const std::string budget = std::to_string(campaign_.trials + by_hand);
+  const std::string budget = std::to_string(campaign_.trials + ledger_.tally().unbudgeted);
   return fmt::format("trial {:>{}}/{}  {}", trial.proposal.trial, budget.size(), budget,
                      values_text(trial.proposal.parameters));
 }
 
 std::string Progress::time_left() const {
-  const auto seconds = seconds_left(campaign_, history_);
+  const auto seconds = seconds_left(campaign_, ledger_);
   return seconds && *seconds > 0 ? fmt::format("{} left", duration_text(*seconds)) : "";
 }
 
@@ -71,7 +64,7 @@ void Progress::began(const Trial& trial) {
 
 void Progress::ended(const Trial& trial) {
   const Outcome& outcome = trial.outcome;
-  const Trial* lowest = lowest_reading(history_);
+  const Trial* lowest = ledger_.lowest();
   std::string line = fmt::format(
       "{}{:<15} best {:<10} {}", heading(trial),
       outcome.cost ? fmt::format("cost {:.5g}", *outcome.cost) : name_of(outcome.status),
@@ -80,9 +73,21 @@ void Progress::ended(const Trial& trial) {
   line.resize(line.find_last_not_of(' ') + 1);
   if (!outcome.reason.empty()) line += fmt::format("  ({})", outcome.reason);
   if (!outcome.cost && outcome.stop == Stop::sent) line += "  [stop sent, not confirmed]";
-  if (outcome.stop == Stop::unknown && trial.seconds > 0 && !campaign_.simulated())
+  if (outcome.stop == Stop::unknown && trial.seconds > 0 && has_rig_)
     line += "  [STOP NOT CONFIRMED]";
   note(line);
+}
+
+void Progress::imported(int64_t first, int64_t last) {
+  note(fmt::format("Trials {} to {} have been imported.", first, last));
+}
+
+/// A terminal held by Ctrl-S, or a pipe that nobody reads, must not stall a night's trials. The
+/// line is dropped; `gaintune trials` has it all.
+void Progress::say_if_heard(const std::string& text) {
+  pollfd output{STDERR_FILENO, POLLOUT, 0};
+  heard_ = poll(&output, 1, heard_ ? 50 : 0) > 0;
+  if (heard_) say(text);
 }
 
 void Progress::note(const std::string& text) {

@@ -2,8 +2,9 @@
 
 #include <filesystem>
 
-#include "core/campaign/campaign.hpp"
+#include "core/engine/ledger.hpp"
 #include "core/engine/observer.hpp"
+#include "core/engine/setup.hpp"
 
 namespace gaintune {
 
@@ -11,13 +12,14 @@ namespace gaintune {
 /// trial at work. It refers to its arguments.
 class Progress : public Observer {
  public:
-  Progress(const Campaign& campaign, const History& history, std::filesystem::path file);
+  Progress(const Setup& setup, const Ledger& ledger, std::filesystem::path file);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() override { clear(); }
 
   void began(const Trial& trial) override;
   void ended(const Trial& trial) override;
+  void imported(int64_t first, int64_t last) override;
   void note(const std::string& text) override;
   void waits(const std::string& reason) override;
   bool goes_ahead() override;
@@ -25,13 +27,15 @@ class Progress : public Observer {
  private:
   std::string heading(const Trial& trial) const;
   std::string time_left() const;
+  void say_if_heard(const std::string& text);
   void clear();
 
   const Campaign& campaign_;
-  const History& history_;
+  const Ledger& ledger_;
   std::filesystem::path file_;
+  bool has_rig_;  ///< Which needs stopping.
   bool terminal_;
-  bool drawn_ = false;
+  bool drawn_ = false, heard_ = true;
 };
 
 /// Such as "kp=2 kd=4".

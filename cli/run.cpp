@@ -11,13 +11,28 @@
 namespace gaintune {
 namespace {
 
-std::string opening_line(const Location& location, const Campaign& campaign,
-                         const History& history) {
+constexpr int64_t most_workers = 128;
+
+int workers_for(const Arguments& arguments, const Setup& setup) {
+  const int64_t workers = whole_number(arguments.value("workers").value_or("1"), "--workers");
+  if (workers < 1 || workers > most_workers)
+    throw InputError(fmt::format("--workers must be from 1 to {}", most_workers));
+  if (workers > 1 && (setup.shape().physical || setup.shape().live))
+    throw InputError("--workers is for simulations; a physical rig is never shared");
+  if (workers > 1 && setup.shape().external) {
+    throw InputError(
+        "--workers is for simulations that gaintune runs; for several trials at once on this rig, "
+        "have each of your own workers `ask` under its own --worker NAME");
+  }
+  return static_cast<int>(workers);
+}
+
+std::string opening_line(const Location& location, const Campaign& campaign, const Ledger& ledger) {
   const std::string database = location.database;
-  if (const auto spent = spent_budget(campaign, history))
+  if (const auto spent = spent_budget(campaign, ledger))
     return fmt::format("In {}, {}; a larger one goes on", database, *spent);
-  if (!history.empty())
-    return fmt::format("Resuming {} after {} trials", database, count_done(history));
+  if (!ledger.history().empty())
+    return fmt::format("Resuming {} after {} trials", database, ledger.tally().done);
   return campaign.hours
              ? fmt::format("Running for up to {} hours into {}", *campaign.hours, database)
              : fmt::format("Running {} trials into {}", campaign.trials, database);
@@ -25,25 +40,31 @@ std::string opening_line(const Location& location, const Campaign& campaign,
 
 /// The lock, the socket and the log are all gone when this returns.
 Exit run_campaign(const Arguments& arguments, const Location& location, const Setup& setup) {
+  const int workers = workers_for(arguments, setup);
   auto lock = take_lock(location);
   if (!lock) refuse_running(location);
-  EngineSession session(std::move(lock), arguments, location, setup);
-  const History& history = session.ledger.history();
-  session.progress.note(opening_line(location, setup.campaign(), history));
-  Ending ending = session.engine.run();
+  EngineSession session(std::move(lock), arguments, location, setup, {workers});
+  const Ledger& ledger = session.ledger();
+  session.note(opening_line(location, setup.campaign(), ledger));
+  if (!spent_budget(setup.campaign(), ledger)) {
+    if (setup.shape().external) session.note("Serving `ask` and `tell` on " + session.socket());
+    if (ledger.paused())
+      session.note("The campaign is paused. To go on: gaintune resume " + location.file.string());
+  }
+  Ending ending = session.engine().run();
   const bool early =
-      ending.kind == Ending::Kind::finished && count_done(history) < setup.campaign().trials;
-  session.progress.note(early ? "Finished: " + ending.message + "." : "");
+      ending.kind == Ending::Kind::finished && ledger.tally().done < setup.campaign().trials;
+  session.note(early ? "Finished: " + ending.message + "." : "");
   ending.message += fmt::format("\n{} trials are stored; the same command resumes the campaign.",
-                                count_done(history));
-  return exit_for(ending);
+                                ledger.tally().done);
+  return session.conclude(ending);
 }
 
 }  // namespace
 
 Exit run_command(const Arguments& arguments) {
   const Location location(arguments);
-  const auto setup = location.setup(arguments);
+  const auto setup = location.setup();
   const Exit exit = run_campaign(arguments, location, *setup);
   try {
     if (exit == done) show_result(arguments, "best", perform("best", Json::object(), location));

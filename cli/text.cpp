@@ -11,6 +11,17 @@
 #include "core/posix/descriptor.hpp"
 
 namespace gaintune {
+namespace {
+
+/// One long cell must not pad every other row to its length.
+constexpr size_t widest_column = 80;
+
+/// In characters of UTF-8.
+size_t width_of(const std::string& text) {
+  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xc0U) != 0x80U; });
+}
+
+}  // namespace
 
 void show(std::string_view text) {
   const bool written = std::fwrite(text.data(), 1, text.size(), stdout) == text.size();
@@ -46,13 +57,17 @@ std::string aligned(const Rows& rows, std::string_view indent) {
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     // A row's last cell may run on past the columns of longer rows.
-    for (size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+    for (size_t i = 0; i + 1 < row.size(); ++i)
+      widths[i] = std::max(widths[i], std::min(width_of(row[i]), widest_column));
   }
   std::string text;
   for (const auto& row : rows) {
     std::string line(indent);
-    for (size_t i = 0; i < row.size(); ++i)
-      line += fmt::format("{:{}}", printable(row[i]), widths[i] + 2);
+    for (size_t i = 0; i < row.size(); ++i) {
+      line += printable(row[i]);
+      if (i + 1 < row.size())
+        line.append(widths[i] + 2 - std::min(widths[i], width_of(row[i])), ' ');
+    }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;

@@ -32,6 +32,7 @@ gaintune_library(model core/model
   PUBLIC loader numerics)
 gaintune_library(search core/search
   SOURCES acquisition.cpp belief.cpp evidence.cpp maximise.cpp recommend.cpp search.cpp space.cpp
+          predict.cpp
   PUBLIC campaign model PRIVATE Boost::headers fmt::fmt)
 gaintune_library(episode core/episode
   SOURCES episode.cpp namespace.cpp plan.cpp reducer.cpp
@@ -43,10 +44,20 @@ gaintune_library(events core/events
   SOURCES job.cpp loop.cpp
   PUBLIC posix PRIVATE Boost::headers Threads::Threads fmt::fmt)
 gaintune_library(rpc core/rpc
-  SOURCES client.cpp exchange.cpp server.cpp
+  SOURCES client.cpp connection.cpp exchange.cpp server.cpp token.cpp
   PUBLIC events json PRIVATE Boost::headers fmt::fmt)
+gaintune_library(table core/table
+  SOURCES csv.cpp numbers.cpp sheet.cpp
+  PUBLIC sdk PRIVATE ${CSV_LIBRARY} fmt::fmt)
 gaintune_library(engine core/engine
-  SOURCES budget.cpp edits.cpp engine.cpp gate.cpp ledger.cpp operations.cpp setup.cpp spool.cpp
-          supervisor.cpp
-  PUBLIC lqr rpc search worker PRIVATE fmt::fmt)
+  SOURCES budget.cpp crew.cpp edits.cpp engine.cpp gate.cpp ledger.cpp proposer.cpp scoring.cpp
+          setup.cpp spool.cpp supervisor.cpp
+  PUBLIC events lqr search worker PRIVATE fmt::fmt)
 target_compile_definitions(engine PUBLIC GAINTUNE_VERSION="${PROJECT_VERSION}")
+gaintune_library(import core/import
+  SOURCES from_campaign.cpp from_table.cpp import.cpp intake.cpp
+  PUBLIC engine table PRIVATE fmt::fmt)
+gaintune_library(operations core/operations
+  SOURCES amending.cpp asking.cpp broadcast.cpp confirming.cpp describe.cpp operations.cpp results.cpp
+          service.cpp steering.cpp telling.cpp
+  PUBLIC engine import rpc PRIVATE Boost::headers fmt::fmt)

@@ -1,11 +1,14 @@
 #include "db/file.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/magic.h>
 #include <sqlite3.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include <cstring>
+#include <fstream>
 
 #include "core/engine/store.hpp"
 #include "core/posix/descriptor.hpp"
@@ -67,6 +70,13 @@ bool on_network(const fs::path& file) {
 
 }  // namespace
 
+bool is_sqlite(const fs::path& file) {
+  std::string header(15, '\0');
+  if (is_regular_file(file))
+    std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
+  return header == "SQLite format 3";
+}
+
 bool holds_campaign(const fs::path& file) {
   if (!fs::exists(file) || (fs::is_regular_file(file) && fs::is_empty(file))) return false;
   try {
@@ -102,6 +112,38 @@ Database open_database(const fs::path& file, Access access) {
     migrate(database, migrations());
   }
   return database;
+}
+
+void copy_database(Database& database, const fs::path& copy,
+                   const std::function<void(Database&)>& adjust) {
+  // A log under that name would be replayed into the copy.
+  for (const char* suffix : {"", "-wal", "-journal"}) {
+    if (const fs::path taken = fs::path(copy) += suffix; exists(symlink_status(taken)))
+      throw InputError(taken.string() + " is there already, and a backup overwrites nothing");
+  }
+  std::string draft = copy.string() + ".XXXXXX";
+  if (!Descriptor(mkostemp(draft.data(), O_CLOEXEC)))
+    throw InputError(fmt::format("cannot write {}: {}", copy.string(), std::strerror(errno)));
+  try {
+    {
+      Database made(uri_of(draft), SQLITE_OPEN_READWRITE, copy);
+      made.script("PRAGMA synchronous = FULL");
+      if (sqlite3_backup* backup =
+              sqlite3_backup_init(made.handle(), "main", database.handle(), "main")) {
+        sqlite3_backup_step(backup, -1);
+        sqlite3_backup_finish(backup);
+      }
+      made.check(sqlite3_errcode(made.handle()));
+      made.script("PRAGMA journal_mode = DELETE");
+      adjust(made);
+    }
+    fs::permissions(draft, fs::status(database.name()).permissions() | fs::perms::owner_write);
+    fs::rename(draft, copy);
+  } catch (...) {
+    unlink(draft.c_str());
+    throw;
+  }
+  fsync(Descriptor(open(real_path(copy).parent_path().c_str(), O_RDONLY | O_CLOEXEC)).get());
 }
 
 void begin_logging(Database& database, const fs::path& file) {

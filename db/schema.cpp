@@ -19,10 +19,11 @@ CREATE TABLE runs (
   run INTEGER PRIMARY KEY,
   revision INTEGER NOT NULL REFERENCES revisions,
   version TEXT NOT NULL,   -- of the program
-  socket TEXT NOT NULL,
+  socket TEXT,             -- NULL for a command that only wrote, such as import
+  tcp TEXT,
   started TEXT NOT NULL,
   finished TEXT,
-  ending TEXT,             -- finished, stopped or failed; NULL while it runs, or if it was killed
+  ending TEXT,             -- finished, stopped, failed or idle; NULL while it runs, or if killed
   message TEXT
 );
 CREATE TABLE plugins (
@@ -48,6 +49,7 @@ CREATE TABLE attempts (
   mid_episode INTEGER NOT NULL DEFAULT 0,
   origin TEXT NOT NULL,
   note TEXT,
+  worker TEXT,             -- the name given to ask
   search_state BLOB        -- little-endian doubles
 );
 CREATE INDEX attempts_by_trial ON attempts (trial);
@@ -72,10 +74,16 @@ CREATE TABLE signals (
 CREATE TABLE exclusions (
   trial INTEGER PRIMARY KEY,
   reason TEXT NOT NULL,
-  time TEXT NOT NULL
+  time TEXT NOT NULL,
+  outdated INTEGER NOT NULL DEFAULT 0  -- its cost is by an earlier definition
+);
+CREATE TABLE earlier_costs (
+  attempt INTEGER NOT NULL REFERENCES attempts,
+  run INTEGER NOT NULL REFERENCES runs,  -- whose edit replaced it
+  cost REAL
 );
 CREATE TABLE facts (
-  name TEXT PRIMARY KEY,   -- rig, unstopped or waiting
+  name TEXT PRIMARY KEY,   -- rig, unstopped, waiting, paused or stopping
   text TEXT NOT NULL
 );
 CREATE TABLE trial_columns (

@@ -53,9 +53,9 @@ double Query::number(int column) const {
   return is_null(column) ? std::nan("") : sqlite3_column_double(statement_, column);
 }
 
-std::string Query::text(int column) const {
+std::string_view Query::view(int column) const {
   const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
-  return {bytes, bytes + sqlite3_column_bytes(statement_, column)};
+  return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
 std::vector<double> Query::numbers(int column) const {

@@ -43,7 +43,9 @@ class Query {
   int64_t integer(int column) const;
   /// NaN for NULL, which is how SQLite stores NaN.
   double number(int column) const;
-  std::string text(int column) const;
+  /// Good until the next row.
+  std::string_view view(int column) const;
+  std::string text(int column) const { return std::string(view(column)); }
   std::vector<double> numbers(int column) const;
 
  private:

@@ -4,10 +4,13 @@
 #include <sqlite3.h>
 
 #include <algorithm>
-#include <limits>
+#include <nlohmann/json.hpp>
 
 #include "core/posix/descriptor.hpp"
+#include "db/reading.hpp"
 #include "db/schema.hpp"
+#include "db/user_query.hpp"
+#include "gaintune/value.hpp"
 
 namespace gaintune {
 namespace {
@@ -18,11 +21,8 @@ std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-Values& values_of_kind(Trial& trial, const std::string& kind) {
-  if (kind == "parameter") return trial.proposal.parameters;
-  if (kind == "gain") return trial.proposal.gains;
-  return kind == "metric" ? trial.outcome.metrics : trial.outcome.applied;
-}
+/// A checkpoint flushes the disk twice, so trials that come faster than this share one.
+constexpr double checkpoint_seconds = 0.1;
 
 class SqliteStore : public Store {
  public:
@@ -35,47 +35,43 @@ class SqliteStore : public Store {
     if (written_) end_logging(database_);
   }
 
+  const std::filesystem::path& file() const override { return file_; }
+
   std::optional<RunRecord> last_run() override {
     auto row = database_.query(
-        "SELECT revision, socket, ending, message, started FROM runs ORDER BY run DESC LIMIT 1");
+        "SELECT revision, socket, tcp, ending, message, started FROM runs "
+        "ORDER BY run DESC LIMIT 1");
     if (!row.next()) return std::nullopt;
-    return RunRecord{row.integer(0), row.text(1), row.text(2), row.text(3), row.text(4)};
+    return RunRecord{row.integer(0), row.text(1), row.text(2),
+                     row.text(3),    row.text(4), row.text(5)};
   }
 
   Document revision(int64_t number) override {
     auto row = database_.query("SELECT source, campaign, folder FROM revisions WHERE revision = ?",
                                number);
-    if (!row.next()) throw damage(fmt::format("revision {}", number));
+    if (!row.next()) throw damage(database_, fmt::format("revision {}", number));
     return {row.text(0), row.text(1), real_path(file_.parent_path() / row.text(2))};
   }
 
-  History history() override { return read_trials(1, std::numeric_limits<int64_t>::max()); }
+  History trials(int64_t first, int64_t last) override {
+    return read_trials(database_, first, last);
+  }
 
-  Trial trial(int64_t number) override { return read_trials(number, number).at(0); }
+  Recording signals(int64_t attempt) override { return read_signals(database_, attempt); }
 
-  Recording signals(int64_t attempt) override {
-    Recording recording;
-    for (auto row = database_.query("SELECT name, count(*) FROM signals WHERE attempt = ? "
-                                    "GROUP BY name ORDER BY min(rowid)",
-                                    attempt);
-         row.next();) {
-      recording.names.push_back(row.text(0));
-      recording.parts = row.integer(1);
-    }
-    recording.part = [this, attempt, names = recording.names](size_t part) {
-      Chunk chunk;
-      for (const std::string& name : names) {
-        auto row =
-            database_.query("SELECT data FROM signals WHERE attempt = ? AND name = ? AND part = ?",
-                            attempt, name, static_cast<int64_t>(part));
-        if (row.next()) chunk.push_back(row.numbers(0));
+  Json query(const std::string& sql) override { return run_user_query(database_, sql); }
+
+  void back_up(const std::filesystem::path& copy) override {
+    copy_database(database_, copy, [&](Database& made) {
+      for (auto row = made.query("SELECT revision FROM revisions"); row.next();) {
+        made.change("UPDATE revisions SET folder = ? WHERE revision = ?",
+                    folder_from(real_path(copy), revision(row.integer(0))), row.integer(0));
       }
-      const auto ragged = [&](const auto& column) { return column.size() != chunk[0].size(); };
-      if (chunk.size() != names.size() || std::ranges::any_of(chunk, ragged))
-        throw damage(fmt::format("some signals of attempt {}", attempt));
-      return chunk;
-    };
-    return recording;
+    });
+  }
+
+  std::unique_ptr<Store> open_other(const std::filesystem::path& file) const override {
+    return is_sqlite(file) ? open_store(file, Access::read) : nullptr;
   }
 
   std::optional<std::string> fact(const std::string& name) override {
@@ -92,21 +88,34 @@ class SqliteStore : public Store {
   }
 
   void begin_run(const RunStart& start) override {
-    sqlite3_busy_timeout(database_.handle(), 20);  // the engine does its own waiting
-    begin_logging(database_, file_);
+    const bool lasting = !start.socket.empty();
+    if (lasting) {
+      sqlite3_busy_timeout(database_.handle(), 1);  // the engine does its own waiting
+      begin_logging(database_, file_);
+    }
     write([&] {
-      database_.change("INSERT INTO runs (revision, version, socket, started) VALUES (?, ?, ?, " +
-                           time_now + ")",
-                       revision_of(start.document), std::string(GAINTUNE_VERSION), start.socket);
+      const int64_t revision = revision_of(start.document);
+      const std::string version = GAINTUNE_VERSION;
+      const bool goes_on = database_.integer(
+                               "SELECT ending = 'idle' AND revision = ? AND version = ? FROM runs "
+                               "ORDER BY run DESC LIMIT 1",
+                               revision, version) != 0;
+      if (!lasting && goes_on) return;
+      database_.change(
+          "INSERT INTO runs (revision, version, socket, tcp, started, ending) "
+          "VALUES (?1, ?2, ?3, ?4, " +
+              time_now + ", iif(?3 IS NULL, 'idle', NULL))",
+          revision, version, unless_empty(start.socket), unless_empty(start.tcp));
       run_ = database_.last_row();
       for (const PluginUse& plugin : start.plugins) {
         database_.change("INSERT INTO plugins VALUES (?, ?, ?, ?, ?)", run_, plugin.kind,
                          plugin.name, plugin.version, plugin.file);
       }
+      database_.change("DELETE FROM facts WHERE name = ?", fact::stopping);
+      rescore(start);
       database_.change(
           "DELETE FROM trial_columns WHERE kind = 'parameter' OR NOT EXISTS (SELECT 1 FROM "
-          "attempts "
-          "WHERE status IN ('completed', 'unstable', 'abandoned'))");
+          "attempt_values v WHERE v.kind = 'metric' AND v.name = trial_columns.name)");
       for (const auto& name : start.parameters) add_column("parameter", name);
       for (const auto& name : start.metrics) add_column("metric", name);
       rebuild_trials_view(database_);
@@ -115,48 +124,43 @@ class SqliteStore : public Store {
   }
 
   void begin_attempt(const Proposal& proposal) override {
+    write([&] { add_attempt(proposal, Status::running, ""); });
+  }
+
+  void hand_out(const std::vector<Proposal>& proposals, const std::string& worker) override {
     write([&] {
-      database_.change(
-          "INSERT INTO attempts (trial, run, status, origin, note, search_state, started) "
-          "VALUES (?, ?, 'running', ?, ?, ?, " +
-              time_now + ")",
-          proposal.trial, run_, name_of(proposal.origin), unless_empty(proposal.note),
-          proposal.state);
-      const int64_t attempt = database_.last_row();
-      add_values(attempt, "parameter", proposal.parameters);
-      add_values(attempt, "gain", proposal.gains);
+      for (const Proposal& proposal : proposals) add_attempt(proposal, Status::pending, worker);
     });
+  }
+
+  void import(const History& trials, const SignalsFor& signals_for) override {
+    write([&] {
+      for (const Trial& trial : trials) {
+        const int64_t attempt = add_attempt(trial.proposal, Status::running, "");
+        set_result(attempt, trial.outcome);
+        add_findings(attempt, trial.outcome, signals_for(trial));
+      }
+    });
+    settle();
   }
 
   void finish_attempt(int64_t attempt, const Outcome& outcome,
                       const Recording& recording) override {
     write([&] {
-      // When an earlier run's attempt ended is not known.
+      // When an attempt ended that an earlier run left on the rig is not known. A pending one ends
+      // now, whoever handed it out.
       const int changed = database_.change(
-          "UPDATE attempts SET status = ?1, reason = ?2, cost = ?3, feasible = ?4, samples = ?5, "
-          "stop = ?6, "
-          "mid_episode = ?7, seconds = iif(run = ?8, ?9, NULL), finished = iif(run = ?8, " +
-              time_now + ", NULL) WHERE attempt = ?10 AND status = 'running'",
-          name_of(outcome.status), unless_empty(outcome.reason), outcome.cost,
-          static_cast<int64_t>(outcome.feasible), outcome.samples, name_of(outcome.stop),
-          static_cast<int64_t>(outcome.mid_episode), run_, now() - mark_, attempt);
-      if (changed != 1) throw damage(fmt::format("a running attempt {}", attempt));
-      add_values(attempt, "applied", outcome.applied);
-      add_values(attempt, "metric", outcome.metrics);
-      int new_columns = 0;
-      for (const Named& metric : outcome.metrics) new_columns += add_column("metric", metric.name);
-      if (new_columns > 0) rebuild_trials_view(database_);
-      for (size_t part = 0; part < recording.parts; ++part) {
-        const Chunk chunk = recording.part(part);
-        for (size_t i = 0; i < chunk.size(); ++i) {
-          database_.change("INSERT INTO signals VALUES (?, ?, ?, ?)", attempt, recording.names[i],
-                           static_cast<int64_t>(part), chunk[i]);
-        }
-      }
+          "UPDATE attempts SET seconds = CASE WHEN run = ?1 THEN ?2 WHEN status = 'pending' THEN "
+          "max(julianday('now') - julianday(started), 0) * 86400 END, "
+          "finished = iif(run = ?1 OR status = 'pending', " +
+              time_now + ", NULL) WHERE attempt = ?3 AND status IN ('running', 'pending')",
+          run_, now() - mark_, attempt);
+      if (changed != 1) throw damage(database_, fmt::format("a running attempt {}", attempt));
+      set_result(attempt, outcome);
+      add_findings(attempt, outcome, recording);
     });
     mark_ = now();
-    // So that a copy of the main file alone has every trial. A failure here loses nothing.
-    sqlite3_wal_checkpoint(database_.handle(), nullptr);
+    settle();
   }
 
   void end_run(const std::string& ending, const std::string& message) override {
@@ -169,10 +173,27 @@ class SqliteStore : public Store {
 
   void exclude(int64_t trial, const std::optional<std::string>& reason) override {
     write([&] {
-      database_.change("DELETE FROM exclusions WHERE trial = ?", trial);
-      if (reason)
-        database_.change("INSERT INTO exclusions VALUES (?, ?, " + time_now + ")", trial, *reason);
+      if (reason) {
+        database_.change("INSERT INTO exclusions VALUES (?1, ?2, " + time_now +
+                             ", 0) ON CONFLICT DO UPDATE SET reason = ?2, time = excluded.time",
+                         trial, *reason);
+      } else if (database_.integer("SELECT outdated FROM exclusions WHERE trial = ?", trial) != 0) {
+        throw InputError(fmt::format(
+            "trial {} must stay excluded: the cost has been edited since, and its own could not be "
+            "worked out again",
+            trial));
+      } else {
+        database_.change("DELETE FROM exclusions WHERE trial = ?", trial);
+      }
     });
+  }
+
+  /// So that a copy of the main file alone has every trial. A failure here loses nothing.
+  void settle() override {
+    if (!unsettled_ || now() < settled_ + checkpoint_seconds) return;
+    sqlite3_wal_checkpoint(database_.handle(), nullptr);
+    unsettled_ = false;
+    settled_ = now();
   }
 
  private:
@@ -184,13 +205,12 @@ class SqliteStore : public Store {
     transaction.commit();
   }
 
-  StoreError damage(const std::string& missing) const {
-    return StoreError{fmt::format("{} has been changed by another program: it lacks {}",
-                                  database_.name(), missing)};
+  static std::string folder_from(const std::filesystem::path& file, const Document& document) {
+    return document.folder.lexically_relative(file.parent_path());
   }
 
   int64_t revision_of(const Document& document) {
-    const std::string folder = document.folder.lexically_relative(file_.parent_path());
+    const std::string folder = folder_from(file_, document);
     const int64_t same = database_.integer(
         "SELECT revision FROM revisions WHERE revision = (SELECT max(revision) FROM revisions) "
         "AND source = ? AND campaign = ? AND folder = ?",
@@ -216,63 +236,63 @@ class SqliteStore : public Store {
     }
   }
 
-  Trial read_attempt(const Query& row) {
-    Trial trial;
-    trial.attempt = row.integer(0);
-    trial.proposal = {row.integer(1), origin_named(row.text(2)), {}, {}, row.numbers(3),
-                      row.text(4)};
-    Outcome& outcome = trial.outcome;
-    outcome = {status_named(row.text(5)), row.text(6)};
-    if (!row.is_null(7)) outcome.cost = row.number(7);
-    outcome.feasible = row.integer(8) != 0;
-    outcome.stop = stop_named(row.text(9));
-    outcome.mid_episode = row.integer(10) != 0;
-    outcome.samples = row.integer(11);
-    trial.seconds = row.is_null(12) ? 0 : row.number(12);
-    trial.revision = row.integer(13);
-    if (!row.is_null(14)) trial.excluded = row.text(14);
-    for (auto value = database_.query("SELECT kind, name, value, label FROM attempt_values "
-                                      "WHERE attempt = ? ORDER BY kind, place",
-                                      trial.attempt);
-         value.next();) {
-      const bool integer = value.is_integer(2);
-      values_of_kind(trial, value.text(0))
-          .push_back({value.text(1), value.number(2), value.text(3), integer});
-    }
-    return trial;
+  int64_t add_attempt(const Proposal& proposal, Status status, const std::string& worker) {
+    database_.change(
+        "INSERT INTO attempts (trial, run, status, origin, note, worker, search_state, started) "
+        "VALUES (?, (SELECT max(run) FROM runs), ?, ?, ?, ?, ?, " +
+            time_now + ")",
+        proposal.trial, name_of(status), name_of(proposal.origin), unless_empty(proposal.note),
+        unless_empty(worker), proposal.state);
+    const int64_t attempt = database_.last_row();
+    add_values(attempt, "parameter", proposal.parameters);
+    add_values(attempt, "gain", proposal.gains);
+    return attempt;
   }
 
-  /// One instant's view, since the outer statement holds a read transaction to its end.
-  History read_trials(int64_t first, int64_t last) {
-    History trials;
-    for (auto row = database_.query(
-             "SELECT attempt, trial, origin, search_state, note, status, a.reason, cost, feasible, "
-             "stop, "
-             "mid_episode, samples, seconds, revision, e.reason "
-             "FROM attempts a JOIN runs USING (run) LEFT JOIN exclusions e USING (trial) "
-             "WHERE trial BETWEEN ? AND ? ORDER BY trial, attempt",
-             first, last);
-         row.next();) {
-      Trial next = read_attempt(row);
-      const int64_t place = next.proposal.trial - first;
-      if (place > std::ssize(trials))
-        throw damage(fmt::format("trial {}", first + std::ssize(trials)));
-      if (place == std::ssize(trials)) trials.emplace_back();
-      Trial& trial = trials.back();
-      const bool same_gains = trial.proposal.parameters == next.proposal.parameters;
-      next.attempts = trial.attempts + 1;
-      next.seconds += trial.seconds;
-      next.mishaps = (same_gains ? trial.mishaps : 0) + (next.outcome.mid_episode ? 1 : 0);
-      trial = std::move(next);
+  void set_result(int64_t attempt, const Outcome& outcome) {
+    database_.change(
+        "UPDATE attempts SET status = ?, reason = ?, cost = ?, feasible = ?, samples = ?, "
+        "stop = ?, mid_episode = ? WHERE attempt = ?",
+        name_of(outcome.status), unless_empty(outcome.reason), outcome.cost,
+        static_cast<int64_t>(outcome.feasible), outcome.samples, name_of(outcome.stop),
+        static_cast<int64_t>(outcome.mid_episode), attempt);
+    add_values(attempt, "metric", outcome.metrics);
+  }
+
+  void add_findings(int64_t attempt, const Outcome& outcome, const Recording& recording) {
+    add_values(attempt, "applied", outcome.applied);
+    int new_columns = 0;
+    for (const Named& metric : outcome.metrics) new_columns += add_column("metric", metric.name);
+    if (new_columns > 0) rebuild_trials_view(database_);
+    for (size_t part = 0; part < recording.parts; ++part) {
+      const Chunk chunk = recording.part(part);
+      for (size_t i = 0; i < chunk.size(); ++i) {
+        database_.change("INSERT INTO signals VALUES (?, ?, ?, ?)", attempt, recording.names[i],
+                         static_cast<int64_t>(part), chunk[i]);
+      }
     }
-    return trials;
+    unsettled_ = true;
+  }
+
+  void rescore(const RunStart& start) {
+    for (const auto& [attempt, outcome] : start.rescored) {
+      database_.change(
+          "INSERT INTO earlier_costs SELECT attempt, ?, cost FROM attempts "
+          "WHERE attempt = ? AND cost IS NOT ?",
+          run_, attempt, outcome.cost);
+      database_.change("DELETE FROM attempt_values WHERE attempt = ? AND kind = 'metric'", attempt);
+      set_result(attempt, outcome);
+    }
+    for (const int64_t trial : start.outdated)
+      database_.change("UPDATE exclusions SET outdated = 1 WHERE trial = ?", trial);
   }
 
   std::filesystem::path file_;
   Database database_;
   int64_t run_ = 0;
   double mark_ = 0;  ///< When the last attempt finished, or the run began.
-  bool written_ = false;
+  double settled_ = 0;
+  bool written_ = false, unsettled_ = false;
 };
 
 }  // namespace

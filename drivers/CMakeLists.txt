@@ -1,5 +1,6 @@
 gaintune_plugin(process SOURCES process/messages.cpp process/process.cpp process/program.cpp
                 USES json posix fmt::fmt)
+gaintune_plugin(external SOURCES external/external.cpp)
 
 gaintune_library(wire drivers/wire
   SOURCES dbc_codec.cpp dbc_layout.cpp dbc_names.cpp dbc_parse.cpp dbc_scanner.cpp lines.cpp slcan.cpp

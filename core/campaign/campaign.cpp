@@ -138,10 +138,16 @@ Values Campaign::choose(Value given) const {
   for (const Parameter& parameter : parameters) {
     const bool chosen = given.find(parameter.name) || !parameter.start;
     const double value = chosen ? parameter.value_of(given[parameter.name]) : *parameter.start;
-    parameter.require_allowed(value, parameter.name);
+    parameter.require_allowed(value,
+                              given.path() + (given.path().empty() ? "" : ".") + parameter.name);
     values.push_back(parameter.named(value));
   }
   return values;
+}
+
+bool Campaign::in_words(const std::string& name) const {
+  const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
+  return parameter != parameters.end() && parameter->words();
 }
 
 Names Campaign::gain_names() const {

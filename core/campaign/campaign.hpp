@@ -78,6 +78,8 @@ struct Campaign {
   Values start() const;
   /// From an object of values by name; those not given are the start's. Throws InputError.
   Values choose(Value given) const;
+  /// Whether it names a parameter that is a choice among words.
+  bool in_words(const std::string& name) const;
   /// The parameters', then the LQR gains'.
   Names gain_names() const;
   /// Whether these are values of our parameters, within their ranges.

@@ -9,19 +9,20 @@ const std::string each_trial = R"("confirm" is "always")";
 
 }  // namespace
 
-Gate::Gate(const Setup& setup, Store& store, Supervisor& supervisor, EventLoop& loop,
-           Observer& observer, Commit commit)
+Gate::Gate(const Setup& setup, Store& store, Crew& crew, EventLoop& loop, Observer& observer,
+           Commit commit)
     : safety_(setup.campaign().safety),
       shape_(setup.shape()),
       store_(store),
-      supervisor_(supervisor),
+      crew_(crew),
+      supervisor_(crew.first()),
       loop_(loop),
       observer_(observer),
       commit_(std::move(commit)),
       inherited_risk_(store.fact(fact::unstopped).has_value()) {}
 
 void Gate::require_person(const std::string& reason) {
-  released_ = false;
+  released_ = announced_ = false;
   commit_([&] { store_.set_fact(fact::waiting, reason); });
 }
 
@@ -58,22 +59,23 @@ void Gate::close(const std::string& gains) {
   });
 }
 
-void Gate::reach() {
-  const bool patient = shape_.physical && (supervisor_.ever_connected() || inherited_risk_);
+void Gate::reach(Supervisor& supervisor) {
+  const bool patient = shape_.physical && (supervisor.ever_connected() || inherited_risk_);
   const double deadline = now() + (patient ? safety_.reconnect : 0);
-  for (int tries = 1; const auto failure = supervisor_.connect(); ++tries) {
-    if (loop_.signal() != 0) return;
+  for (int tries = 1; const auto failure = supervisor.connect(); ++tries) {
+    if (loop_.interrupted()) return;
     if (now() >= deadline && (shape_.physical || tries == 3)) throw std::runtime_error(*failure);
     if (tries == 1 && patient) {
       observer_.note(fmt::format("{}. Trying for {} s to reach the rig and stop it.", *failure,
                                  safety_.reconnect));
     }
-    supervisor_.sleep(0.2);
+    crew_.sleep(0.2);
   }
 }
 
 void Gate::react(const Outcome& outcome) {
-  rested_at_ = now() + safety_.rest;
+  hold_off(safety_.rest);
+  announced_ = false;  // after a trial by hand, a wait that still stands is announced again
   const bool blamed = outcome.status == Status::unstable || outcome.status == Status::abandoned;
   if (blamed && safety_.confirm == Safety::Confirm::after_unstable) require_person(outcome.reason);
   // Only a live driver's new connection is sure to stop what the old one could not.
@@ -82,27 +84,24 @@ void Gate::react(const Outcome& outcome) {
     require_person(outcome.reason);
 }
 
-bool Gate::await_person(const std::function<bool()>& distracted) {
+bool Gate::person_agrees() {
   if (safety_.confirm == Safety::Confirm::always && !store_.fact(fact::waiting))
     require_person(each_trial);
   const auto reason = store_.fact(fact::waiting);
   if (!reason) return true;
   // What was asked for under another setting need not be waited for.
   released_ |= *reason == each_trial && safety_.confirm != Safety::Confirm::always;
-  if (!released_) observer_.waits(*reason);
-  while (!released_ && loop_.signal() == 0 && !distracted() && !supervisor_.lapsed()) {
-    supervisor_.wait(0.05);
-    released_ |= observer_.goes_ahead();
-  }
-  if (released_) commit_([&] { store_.set_fact(fact::waiting, std::nullopt); });
-  return std::exchange(released_, false);
+  if (!released_ && !std::exchange(announced_, true)) observer_.waits(*reason);
+  if (!released_ && !observer_.goes_ahead()) return false;
+  commit_([&] { store_.set_fact(fact::waiting, std::nullopt); });
+  released_ = false;
+  return true;
 }
 
 bool Gate::go_ahead() { return released_ = store_.fact(fact::waiting).has_value(); }
 
-std::optional<Outcome> Gate::await_rig() {
-  supervisor_.sleep(rested_at_ - now());
-  if (!safety_.ready || !shape_.live || loop_.signal() != 0 || supervisor_.lapsed())
+std::optional<Outcome> Gate::await_ready() {
+  if (!safety_.ready || !shape_.live || loop_.interrupted() || supervisor_.lapsed())
     return std::nullopt;
   Outcome outcome = supervisor_.perform({Task::ready});
   return outcome.status == Status::completed ? std::nullopt : std::optional(std::move(outcome));

@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "core/engine/crew.hpp"
 #include "core/engine/observer.hpp"
-#include "core/engine/supervisor.hpp"
 
 namespace gaintune {
 
@@ -14,8 +14,8 @@ using Commit = std::function<void(const std::function<void()>&)>;
 /// must remember across runs, it keeps as facts in the store.
 class Gate {
  public:
-  Gate(const Setup& setup, Store& store, Supervisor& supervisor, EventLoop& loop,
-       Observer& observer, Commit commit);
+  Gate(const Setup& setup, Store& store, Crew& crew, EventLoop& loop, Observer& observer,
+       Commit commit);
 
   /// The last run may have left the rig going.
   bool inherited_risk() const { return inherited_risk_; }
@@ -25,16 +25,19 @@ class Gate {
   void close(const std::string& gains);
 
   /// Connects, and so stops the rig. After a link that once worked is lost, keeps trying for the
-  /// campaign's `reconnect`. Throws if it fails, unless a signal has come.
-  void reach();
+  /// campaign's `reconnect`. Throws if it fails, unless the loop is interrupted.
+  void reach(Supervisor& supervisor);
   /// Takes account of an attempt or a lapse.
   void react(const Outcome& outcome);
 
-  /// Waits for a go-ahead, if one is needed. False if a signal, a lapse or `distracted` ends that.
-  bool await_person(const std::function<bool()>& distracted);
+  /// False for as long as a go-ahead is needed. When true, it has used that go-ahead up.
+  bool person_agrees();
   bool go_ahead();
-  /// Waits for `rest` and `ready`. Gives the outcome if that failed.
-  std::optional<Outcome> await_rig();
+  /// No trial is to start for this long.
+  void hold_off(double seconds) { rested_at_ = std::max(rested_at_, now() + seconds); }
+  bool rested() const { return now() >= rested_at_; }
+  /// Waits for `ready`. Gives the outcome if that failed.
+  std::optional<Outcome> await_ready();
 
  private:
   void require_person(const std::string& reason);
@@ -42,12 +45,13 @@ class Gate {
   const Safety& safety_;
   const RigShape& shape_;
   Store& store_;
-  Supervisor& supervisor_;
+  Crew& crew_;
+  Supervisor& supervisor_;  ///< The first. A rig that needs care has no other.
   EventLoop& loop_;
   Observer& observer_;
   Commit commit_;
   bool inherited_risk_;
-  bool released_ = false;
+  bool released_ = false, announced_ = false;
   double rested_at_ = 0;
 };
 

@@ -35,13 +35,16 @@ Setup::Setup(Document document)
     : campaign_(read_campaign(std::move(document))),
       catalogue_(campaign_.plugin_path),
       findings_(unpack<Findings>(check_apart([this] { return pack(examine()); }))),
+      plan_(make_plan(campaign_, findings_.shape)),
       search_(campaign_, catalogue_, findings_.shape.physical) {}
 
 Setup::Findings Setup::examine() const {
   Findings findings;
   const Library rig = load(catalogue_, campaign_.rig);
   findings.shape = shape_of(make_rig_plugin(rig, campaign_));
-  findings.recorded = make_plan(campaign_, findings.shape).recorded_names();
+  make_plan(campaign_, findings.shape);
+  if (const auto safety = campaign_.tree->root().find("safety"); safety && findings.shape.external)
+    safety->fail("gaintune does not drive this rig, so it cannot see to this");
   for (const gt_setting& setting : std::span(rig.plugin().settings, rig.plugin().setting_count)) {
     if (setting.connection != 0) findings.connection_settings.emplace_back(setting.name);
   }
@@ -57,6 +60,12 @@ Setup::Findings Setup::examine() const {
   const Search search(campaign_, catalogue_, findings.shape.physical);
   findings.plugins = {use_of(rig), use_of(search.kernel()), use_of(search.acquisition())};
   return findings;
+}
+
+void Setup::require_external() const {
+  if (shape().external) return;
+  throw InputError(
+      R"(gaintune runs this rig itself; `ask` and `tell` need "rig": {"driver": "external"})");
 }
 
 Values Setup::gains_for(const Values& parameters) const {

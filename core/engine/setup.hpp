@@ -20,7 +20,8 @@ class Setup {
   const Campaign& campaign() const { return campaign_; }
   const Search& search() const { return search_; }
   const RigShape& shape() const { return findings_.shape; }
-  const Names& recorded() const { return findings_.recorded; }
+  const Plan& plan() const { return plan_; }
+  Names recorded() const { return plan_.recorded_names(); }
   /// The rig's, the kernel and the acquisition.
   const std::vector<PluginUse>& plugins() const { return findings_.plugins; }
   /// The rig's settings that may change between runs.
@@ -30,6 +31,8 @@ class Setup {
   /// Throws InputError unless a first trial can be made: the start is within the ranges, and the
   /// LQR has a solution.
   void check_first_trial() const;
+  /// Throws InputError unless trials go by `ask` and `tell`.
+  void require_external() const;
   /// Throws NoGains.
   Values gains_for(const Values& parameters) const;
   /// With no trial number yet. Throws NoGains.
@@ -38,11 +41,11 @@ class Setup {
  private:
   struct Findings {
     RigShape shape;
-    Names recorded, connection_settings;
+    Names connection_settings;
     NominalModel model;
     std::vector<PluginUse> plugins;
 
-    void serialize(auto& archive) { archive(shape, recorded, connection_settings, model, plugins); }
+    void serialize(auto& archive) { archive(shape, connection_settings, model, plugins); }
   };
 
   Findings examine() const;
@@ -50,6 +53,7 @@ class Setup {
   Campaign campaign_;
   Catalogue catalogue_;
   Findings findings_;
+  Plan plan_;
   Search search_;
 };
 

@@ -15,33 +15,41 @@ constexpr double orphan_seconds = 5;
 
 }  // namespace
 
-// By /proc/self/exe, so that the worker is this very build even if the file has been replaced.
 Supervisor::Worker::Worker(DescriptorPair sockets)
-    : process({"/proc/self/exe",
-               {"gaintune", "worker"},
-               "",
-               sockets.second.get(),
-               STDERR_FILENO,
-               Child::Launch::Apart::session}),
+    : process(own_command("worker", sockets.second, Child::Launch::Apart::session)),
       channel(std::move(sockets.first)),
       heard(now()) {}
 
 Supervisor::Supervisor(EventLoop& loop, const Setup& setup, const std::filesystem::path& database,
-                       std::optional<Proposal> resting)
+                       std::optional<Proposal> resting, int place, std::function<void()> meanwhile)
     : loop_(loop),
       setup_(setup),
-      hello_{setup.campaign().document.json, setup.campaign().document.folder,
-             setup.plugins().front().file, absolute(database), std::move(resting)} {}
+      hello_{setup.campaign().document.json,
+             setup.campaign().document.folder,
+             setup.plugins().front().file,
+             absolute(database),
+             std::move(resting),
+             place},
+      meanwhile_(std::move(meanwhile)) {}
 
-std::optional<Report> Supervisor::listen(double patience, double seconds) {
-  Channel& channel = worker_->channel;
+void Supervisor::pulse() {
+  if (!worker_) return;
   if (now() - worker_->beat >= beat_interval) {
     worker_->beat = now();
     send(Beat{});
   }
+  const bool moving = errand_ || left_.stop == Stop::held;
+  const bool due = (moving && loop_.interrupted()) || (errand_ && errand_->refused);
+  if (due && !std::exchange(worker_->halted, true)) send(Halt{});
+}
+
+std::optional<Report> Supervisor::listen(double patience, double seconds) {
+  Channel& channel = worker_->channel;
+  pulse();
+  if (seconds > 0) meanwhile_();
   auto frame = channel.take_frame();
   if (!frame) {
-    if (seconds > 0 && !channel.ended()) loop_.wait(seconds, channel.input());
+    if (seconds > 0 && !channel.ended()) loop_.wait(seconds, {channel.input()});
     // The clock first: if we were frozen ourselves, what the worker said meanwhile still counts.
     const double time = now();
     if (channel.exchange(0)) worker_->heard = now();
@@ -94,15 +102,21 @@ void Supervisor::end_session() {
   }
   wait_for(orphan_seconds, [&] {
     loop_.wait(0);
+    meanwhile_();
     return process.session().empty();
   });
   for (const pid_t pid : process.session()) kill(pid, SIGKILL);
   worker_.reset();
 }
 
+void Supervisor::dismiss() {
+  errand_.reset();
+  if (worker_) worker_->channel.finish();
+}
+
 void Supervisor::retire() {
   if (!worker_) return;
-  worker_->channel.finish();
+  dismiss();
   worker_->heard = now();
   while (listen(setup_.campaign().watchdog)) {
   }
@@ -145,7 +159,7 @@ void Supervisor::replace(Outcome& outcome) {
   outcome.stop = stopped && !failed_to_stop ? left_.stop : Stop::unknown;
 }
 
-void Supervisor::tend() {
+void Supervisor::tend_between_orders() {
   while (worker_) {
     const bool held = left_.stop == Stop::held;
     const auto report = listen(held ? setup_.campaign().watchdog : HUGE_VAL, 0);
@@ -162,57 +176,63 @@ void Supervisor::tend() {
   }
 }
 
-void Supervisor::wait(double seconds, int descriptor) {
-  loop_.wait(std::min(seconds, 0.02), descriptor);
-  tend();
-}
-
-void Supervisor::sleep(double seconds) {
-  const double deadline = now() + seconds;
-  while (loop_.signal() == 0 && now() < deadline) wait(deadline - now());
-}
-
-Outcome Supervisor::perform(Order order, Spool* spool) {
-  if (const auto failure = connect()) return {Status::error, *failure};
-  order.lapses = lapse_ ? -1 : worker_->lapses_taken;
-  Outcome outcome;
-  std::optional<std::string> crossing;
-  std::exception_ptr spool_failure;
-  bool halted = false;
-
-  worker_->heard = now();
-  send(order);
-  while (outcome.status == Status::running) {
-    if ((loop_.signal() != 0 || spool_failure) && !std::exchange(halted, true)) send(Halt{});
-    auto report = listen(setup_.campaign().watchdog);
-    if (!report) {
-      trouble_ = trouble_.value_or(bury());
-      outcome = {crossing ? Status::unstable : Status::error, crossing.value_or("")};
-      outcome.mid_episode = !crossing && order.task == Task::trial;
-      outcome.samples = spool != nullptr ? spool->samples() : 0;
-    } else if (const auto* chunk = std::get_if<Chunk>(&*report)) {
-      try {
-        if (spool != nullptr && !spool_failure) spool->add(*chunk);
-      } catch (const StoreError&) {
-        spool_failure = std::current_exception();
-      }
-    } else if (const auto* crossed = std::get_if<Crossing>(&*report)) {
-      crossing = crossed->reason;
-    } else if (std::holds_alternative<Lapse>(*report)) {
-      crossing.reset();  // that was under the start gains
-    } else if (auto* ended = std::get_if<Outcome>(&*report)) {
-      outcome = std::move(*ended);
-      left_ = {outcome.stop};
-    }
-  }
-
+void Supervisor::tend() {
+  if (!errand_) return tend_between_orders();
+  auto outcome = follow(*errand_);
+  if (!outcome) return;
+  errand_.reset();
   if (trouble_) {
-    replace(outcome);
-  } else if (outcome.status == Status::interrupted && !lapse_) {
+    replace(*outcome);
+  } else if (outcome->status == Status::interrupted && !lapse_) {
     retire();
   }
-  if (spool_failure) std::rethrow_exception(spool_failure);
-  return outcome;
+  outcome_ = std::move(outcome);
+}
+
+std::optional<Outcome> Supervisor::follow(Errand& errand) {
+  do {
+    auto report = listen(setup_.campaign().watchdog, 0);
+    if (!report) {
+      trouble_ = trouble_.value_or(bury());
+      Outcome outcome{errand.crossing ? Status::unstable : Status::error,
+                      errand.crossing.value_or("")};
+      outcome.mid_episode = !errand.crossing && errand.task == Task::trial;
+      outcome.samples = errand.samples;
+      return outcome;
+    }
+    if (const auto* chunk = std::get_if<Chunk>(&*report)) {
+      errand.samples += std::ssize(chunk->at(0));
+      errand.refused = errand.refused || (errand.sink && !errand.sink(*chunk));
+    } else if (const auto* crossed = std::get_if<Crossing>(&*report)) {
+      errand.crossing = crossed->reason;
+    } else if (std::holds_alternative<Lapse>(*report)) {
+      errand.crossing.reset();  // that was under the start gains
+    } else if (auto* ended = std::get_if<Outcome>(&*report)) {
+      left_ = {ended->stop};
+      return std::move(*ended);
+    }
+  } while (worker_->channel.has_frame());
+  return std::nullopt;
+}
+
+void Supervisor::begin(Order order, Sink sink) {
+  if (const auto failure = connect()) {
+    outcome_ = {Status::error, *failure};
+    return;
+  }
+  order.lapses = lapse_ ? -1 : worker_->lapses_taken;
+  worker_->heard = now();
+  errand_ = {order.task, std::move(sink)};
+  send(order);
+}
+
+Outcome Supervisor::perform(Order order) {
+  begin(std::move(order));
+  while (!outcome_) {
+    loop_.wait(beat_interval / 2, {descriptor()});
+    tend();
+  }
+  return *take_outcome();
 }
 
 }  // namespace gaintune

@@ -159,26 +159,32 @@ void Episode::score(Outcome& outcome) {
   for (const auto& [name, slot] : plan_.metrics) set_named(outcome.metrics, {name, memory_[slot]});
   if (plan_.cost) outcome.cost = memory_[*plan_.cost];
 
-  const auto fail = [&](Status status, std::string reason) {
-    outcome.status = status;
-    outcome.reason = std::move(reason);
-  };
-  if (!outcome.cost)
-    return fail(Status::error, R"(the rig reported no "cost", and the campaign has none)");
-  if (!std::isfinite(*outcome.cost)) return fail(Status::unstable, "the cost was not finite");
+  if (const auto lack = judge(campaign_, outcome)) {
+    outcome.status = Status::error;
+    outcome.reason = *lack;
+  }
+}
+
+std::optional<std::string> judge(const Campaign& campaign, Outcome& outcome) {
+  outcome.feasible = false;
+  if (!outcome.cost) return R"(the rig reported no "cost", and the campaign has none)";
+  if (!std::isfinite(*outcome.cost)) {
+    outcome.status = Status::unstable;
+    outcome.reason = cost_not_finite;
+    outcome.cost.reset();
+    return std::nullopt;
+  }
   Names missed;
-  for (const Bound& bound : campaign_.constraints) {
+  for (const Bound& bound : campaign.constraints) {
     const Named* metric = find_named(outcome.metrics, bound.name);
-    if (metric == nullptr) {
-      return fail(
-          Status::error,
-          fmt::format("the rig reported no metric \"{}\", which a constraint names", bound.name));
-    }
+    if (metric == nullptr)
+      return fmt::format("the rig reported no metric \"{}\", which a constraint names", bound.name);
     if (!bound.holds(metric->value))
       missed.push_back(fmt::format("{} = {:.4g}", bound.name, metric->value));
   }
   outcome.feasible = missed.empty();
   if (!missed.empty()) outcome.reason = "misses a constraint: " + listed(missed);
+  return std::nullopt;
 }
 
 Outcome Episode::finish(Outcome reported) {

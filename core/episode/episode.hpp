@@ -75,4 +75,10 @@ class Episode {
   std::optional<Outcome> verdict_;
 };
 
+inline constexpr const char* cost_not_finite = "the cost was not finite";
+
+/// Holds a completed episode's cost and metrics to the campaign: it becomes unstable, feasible or
+/// neither. Says what it lacks, if it cannot be judged.
+std::optional<std::string> judge(const Campaign& campaign, Outcome& outcome);
+
 }  // namespace gaintune

@@ -16,8 +16,9 @@ struct RigShape {
   bool physical = false;
   bool live = false;      ///< See GT_LIVE.
   bool settable = false;  ///< Gains can be written to it outside an episode.
+  bool external = false;  ///< Others run it, by `ask` and `tell`.
 
-  void serialize(auto& archive) { archive(signals, inputs, physical, live, settable); }
+  void serialize(auto& archive) { archive(signals, inputs, physical, live, settable, external); }
 };
 
 struct Plan {

@@ -24,6 +24,11 @@ class Job {
   /// `what` names the work in messages, as in "the search".
   Job(std::string what, const Work& work, double seconds)
       : Job(std::move(what), work, seconds, make_pipe()) {}
+  /// In a fresh process, for work that a fork cannot do: SQLite must not be used in one on a file
+  /// that its parent has open. This program is started as `gaintune COMMAND`, and calls `serve`.
+  Job(std::string what, const std::string& command, std::string_view request, double seconds)
+      : Job(std::move(what), command, request, seconds, make_socket_pair()) {}
+  static void serve(Descriptor socket, const std::function<std::string(std::string_view)>& work);
 
   /// Readable when `done` is worth asking.
   int descriptor() const { return channel_.input(); }
@@ -34,6 +39,8 @@ class Job {
 
  private:
   Job(std::string what, const Work& work, double seconds, DescriptorPair pipe);
+  Job(std::string what, const std::string& command, std::string_view request, double seconds,
+      DescriptorPair sockets);
 
   std::string what_;
   double seconds_, deadline_;

@@ -2,11 +2,14 @@
 
 #include <cmath>
 #include <csignal>
+#include <cstring>
 #include <utility>  // Asio 1.74 needs this, and does not include it
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
 #include <boost/asio/signal_set.hpp>
+
+#include "core/posix/descriptor.hpp"
 
 namespace gaintune {
 
@@ -15,12 +18,13 @@ namespace asio = boost::asio;
 struct EventLoop::State {
   asio::io_context context{1};
   asio::signal_set signals{context};
-  int first_signal = 0, signal_count = 0;
+  int interruptions = 0;
+  std::string cause;
 
   void listen() {
     signals.async_wait([this](const boost::system::error_code& error, int number) {
       if (error) return;
-      if (signal_count++ == 0) first_signal = number;
+      if (interruptions++ == 0) cause = std::string("a signal (") + strsignal(number) + ")";
       listen();
     });
   }
@@ -37,21 +41,32 @@ EventLoop::EventLoop() : state_(std::make_unique<State>()) {
 
 EventLoop::~EventLoop() = default;
 
-void EventLoop::wait(double seconds, int descriptor) {
-  asio::posix::stream_descriptor watched(state_->context);
-  if (descriptor >= 0) {
-    watched.assign(descriptor);
-    watched.async_wait(asio::posix::descriptor_base::wait_read, [](const auto& /*error*/) {});
+void EventLoop::wait(double seconds, const std::vector<int>& descriptors) {
+  std::vector<asio::posix::stream_descriptor> watched;
+  watched.reserve(descriptors.size());
+  for (const int descriptor : descriptors) {
+    if (descriptor < 0 || seconds <= 0) continue;
+    watched.emplace_back(state_->context, descriptor)
+        .async_wait(asio::posix::descriptor_base::wait_read, [](const auto& /*error*/) {});
   }
+  const int before = interruptions();
   if (seconds > 0)
     state_->context.run_one_for(std::chrono::microseconds(std::lround(seconds * 1e6)));
-  if (descriptor >= 0) watched.release();
-  // A bounded number, so that a busy client cannot keep the engine from its rig.
-  for (int handled = 0; handled < 64 && state_->context.poll_one() > 0;) ++handled;
+  for (auto& descriptor : watched) descriptor.release();
+  // For a bounded time, so that a busy client cannot keep the engine from its rig.
+  const double deadline = now() + 1e-3;
+  while (interruptions() == before && state_->context.poll_one() > 0 && now() < deadline) {
+  }
 }
 
-int EventLoop::signal() const { return state_->first_signal; }
-int EventLoop::signal_count() const { return state_->signal_count; }
+void EventLoop::interrupt(const std::string& cause) {
+  if (interrupted()) return;
+  state_->interruptions = 1;
+  state_->cause = cause;
+}
+
+int EventLoop::interruptions() const { return state_->interruptions; }
+const std::string& EventLoop::cause() const { return state_->cause; }
 asio::io_context& EventLoop::context() { return state_->context; }
 
 }  // namespace gaintune

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 namespace boost::asio {
 class io_context;
@@ -17,12 +19,17 @@ class EventLoop {
   EventLoop();
   ~EventLoop();
 
-  /// Returns when `descriptor` is readable, something else has happened, or `seconds` are up.
-  void wait(double seconds, int descriptor = -1);
+  /// Returns when one of `descriptors` is readable, something else has happened, or `seconds` are
+  /// up. A descriptor below 0 is passed over.
+  void wait(double seconds, const std::vector<int>& descriptors = {});
 
-  /// The first signal that came, or 0.
-  int signal() const;
-  int signal_count() const;
+  /// Acts as a signal does, unless the program is already ending. `cause` reads like "a command".
+  void interrupt(const std::string& cause);
+  /// The program is to end.
+  bool interrupted() const { return interruptions() > 0; }
+  int interruptions() const;
+  /// Of the first interruption.
+  const std::string& cause() const;
 
   boost::asio::io_context& context();
 

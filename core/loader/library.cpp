@@ -36,7 +36,9 @@ bool complete(const gt_plugin& plugin) {
     case GT_PLANT:
       return has<P>(plugin, &P::inputs, &P::sensors, &P::states, &P::reset, &P::sense, &P::advance);
     case GT_DRIVER:
-      return has<D>(plugin, &D::signals, &D::traits, &D::connect, &D::start, &D::poll, &D::stop);
+      return has<D>(plugin, &D::signals) &&
+             (!has<D>(plugin, &D::start) ||
+              has<D>(plugin, &D::traits, &D::connect, &D::poll, &D::stop));
   }
   return false;
 }

@@ -80,11 +80,19 @@ std::string_view Channel::take_all() {
   return std::string_view(incoming_).substr(std::exchange(taken_, incoming_.size()));
 }
 
-std::optional<std::string_view> Channel::take_frame() {
+size_t Channel::frame_length() const {
   size_t length = 0;
-  if (untaken() < sizeof length) return std::nullopt;
   std::memcpy(&length, incoming_.data() + taken_, sizeof length);
-  if (untaken() - sizeof length < length) return std::nullopt;
+  return length;
+}
+
+bool Channel::has_frame() const {
+  return untaken() >= sizeof(size_t) && untaken() - sizeof(size_t) >= frame_length();
+}
+
+std::optional<std::string_view> Channel::take_frame() {
+  if (!has_frame()) return std::nullopt;
+  const size_t length = frame_length();
   taken_ += sizeof length + length;
   return std::string_view(incoming_).substr(taken_ - length, length);
 }

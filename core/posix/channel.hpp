@@ -29,6 +29,7 @@ class Channel {
   std::optional<std::string_view> take_line();
   std::optional<std::string_view> take_frame();
   std::string_view take_all();
+  bool has_frame() const;
 
   /// The other side has closed, and all that it sent is here.
   bool ended() const { return ended_; }
@@ -38,6 +39,7 @@ class Channel {
  private:
   int output() const { return output_ ? output_.get() : input_.get(); }
   void flush();
+  size_t frame_length() const;
 
   Descriptor input_, output_;
   std::string incoming_, outgoing_;

@@ -13,23 +13,24 @@ namespace gaintune {
 namespace {
 
 constexpr off_t campaign_byte = 0;
-constexpr off_t rig_byte = 1;
+constexpr off_t first_rig_byte = 1;
+constexpr off_t to_the_end = 0;
 
 std::filesystem::path lock_path(const std::filesystem::path& database) {
   return real_path(database) += ".lock";
 }
 
-struct flock lock_on(off_t byte) {
+struct flock lock_on(off_t byte, off_t length) {
   struct flock lock {};
   lock.l_type = F_WRLCK;
   lock.l_whence = SEEK_SET;
   lock.l_start = byte;
-  lock.l_len = 1;
+  lock.l_len = length;
   return lock;
 }
 
-int holder_of(const Descriptor& file, off_t byte) {
-  auto lock = lock_on(byte);
+int holder_of(const Descriptor& file, off_t byte, off_t length = 1) {
+  auto lock = lock_on(byte, length);
   if (fcntl(file.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return 0;
   return lock.l_pid > 0 ? lock.l_pid : -1;  // on another machine, or in another container
 }
@@ -38,7 +39,7 @@ Descriptor try_lock(const std::filesystem::path& path, off_t byte) {
   while (true) {
     Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (!file) throw_errno("cannot write " + path.string());
-    auto lock = lock_on(byte);
+    auto lock = lock_on(byte, 1);
     if (fcntl(file.get(), F_SETLK, &lock) != 0) {
       if (errno == EAGAIN || errno == EACCES) return Descriptor();
       throw_errno("cannot lock " + path.string());
@@ -63,12 +64,12 @@ int CampaignLock::holder(const std::filesystem::path& database) {
                    campaign_byte);
 }
 
-Descriptor CampaignLock::try_take_rig(const std::filesystem::path& database) {
-  return try_lock(lock_path(database), rig_byte);
+Descriptor CampaignLock::try_take_rig(const std::filesystem::path& database, int place) {
+  return try_lock(lock_path(database), first_rig_byte + place);
 }
 
 CampaignLock::~CampaignLock() {
-  if (holder_of(file_, rig_byte) == 0) unlink(path_.c_str());
+  if (holder_of(file_, first_rig_byte, to_the_end) == 0) unlink(path_.c_str());
 }
 
 Descriptor claim_device(const std::string& device) {

@@ -11,8 +11,6 @@
 #include <cstring>
 #include <fstream>
 
-#include "core/posix/descriptor.hpp"
-
 namespace gaintune {
 namespace {
 
@@ -47,7 +45,9 @@ Child::Child(const Launch& launch) {
   arguments.reserve(launch.arguments.size() + 1);
   for (const auto& word : launch.arguments) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
-  auto [failure, report] = make_pipe();
+  DescriptorPair pipe = make_pipe();
+  const Descriptor failure = std::move(pipe.first);
+  Descriptor report = std::move(pipe.second);
 
   const bool session = launch.apart == Launch::Apart::session;
   pid_ = fork_quietly(session ? 0 : SIGTERM);
@@ -118,6 +118,11 @@ std::vector<pid_t> Child::session() const {
     if (name_end != std::string::npos && stat[name_end + 2] != 'Z') members.push_back(pid);
   }
   return members;
+}
+
+Child::Launch own_command(const std::string& command, const Descriptor& socket,
+                          Child::Launch::Apart apart) {
+  return {"/proc/self/exe", {"gaintune", command}, "", socket.get(), STDERR_FILENO, apart};
 }
 
 bool wait_for(double seconds, const std::function<bool()>& done) {

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "core/posix/descriptor.hpp"
+
 namespace gaintune {
 
 /// A child process, killed and reaped by the destructor. Until then its number stays ours, so no
@@ -43,6 +45,11 @@ class Child {
  private:
   pid_t pid_;
 };
+
+/// Starts `gaintune COMMAND` with `socket` as its standard input. It is this very build, even if
+/// the program's file has been replaced.
+Child::Launch own_command(const std::string& command, const Descriptor& socket,
+                          Child::Launch::Apart apart);
 
 /// Asks `done` again and again for up to `seconds`, and gives its last answer.
 bool wait_for(double seconds, const std::function<bool()>& done);

@@ -1,41 +1,43 @@
 #pragma once
 
-#include <map>
 #include <nlohmann/json.hpp>
-#include <optional>
-#include <string>
 #include <string_view>
 
-#include "core/events/job.hpp"
-#include "core/rpc/server.hpp"
+#include "core/rpc/method.hpp"
 
 namespace gaintune {
 
-inline constexpr int invalid_request = -32600;
+std::string error_reply(const Json& id, ErrorCode code, const std::string& message);
 
-std::string error_reply(const Json& id, int code, const std::string& message);
-
-/// The answering of one JSON-RPC message: a request, a notification, or a batch of them.
+/// The answering of one JSON-RPC message: a request, a notification, or a batch of them. It refers
+/// to all of its arguments but the message.
 class Exchange {
  public:
-  Exchange(const std::map<std::string, Method>& methods, std::string_view message);
+  /// A peer that is not trusted becomes so by giving `token` among a request's params.
+  Exchange(const Methods& methods, const std::string& token, Peer& peer, std::string_view message);
 
-  /// Works on the next request. True if that is waiting for a slow method.
+  /// Works on the next request. True if that has no answer yet.
   bool advance();
   bool finished() const { return next_ == requests_.size(); }
+  /// All that is left of it only reads.
+  bool dispensable() const { return dispensable_ && next_ + 1 == requests_.size(); }
   /// Empty if the message calls for none.
-  std::string reply() const;
+  std::string take_reply();
 
  private:
-  /// Nothing while a job is at work.
-  std::optional<std::string> answer(const Json& request);
+  void begin(Json& request);
+  void admit(Json& params);
+  /// Nothing while the call is in progress.
+  std::optional<std::string> answer(Json& request, const Json& id);
 
-  const std::map<std::string, Method>& methods_;
+  const Methods& methods_;
+  const std::string& token_;
+  Peer& peer_;
   Json requests_ = Json::array();
-  bool batch_ = false;
+  bool batch_ = false, dispensable_ = false;
   size_t next_ = 0;
   std::string replies_;
-  std::optional<Job> job_;
+  PendingCall call_;
 };
 
 }  // namespace gaintune

@@ -1,24 +1,14 @@
-// JSON-RPC 2.0, one message a line, on a Unix socket that only its owner can open.
+// JSON-RPC 2.0, one message a line, on a Unix socket that only its owner can open and, if asked, on
+// TCP for those who have the token.
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <map>
 #include <memory>
-#include <string>
 
 #include "core/events/loop.hpp"
-#include "core/json/json.hpp"
+#include "core/rpc/method.hpp"
 
 namespace gaintune {
-
-/// The error code for an InputError. Any other failure is -32000.
-inline constexpr int invalid_params = -32602;
-
-struct Method {
-  std::function<Json(const Json& params)> call;
-  bool slow;  ///< It only reads, and is run as a Job, so that the loop goes on.
-};
 
 class Server {
  public:
@@ -26,9 +16,25 @@ class Server {
   Server(EventLoop& loop, const std::filesystem::path& path);
   ~Server();
 
+  /// `address` is PORT, on the loopback, or HOST:PORT. Throws InputError.
+  void listen_on_tcp(const std::string& address);
   const std::filesystem::path& path() const;
-  /// Clients are served from now on, whenever the loop runs.
-  void serve(std::map<std::string, Method> methods);
+  /// HOST:PORT as bound, or empty.
+  const std::string& tcp() const;
+
+  /// Clients are served from now on, whenever the loop runs. On TCP they must give `token`.
+  void serve(Methods methods, size_t longest_message, const std::string& token);
+
+  /// `when_idle` passes over the clients that are behind with what they were sent.
+  enum class Delivery { always, when_idle };
+  /// Notifies those who have subscribed to `topic`. `params` is called only if there are any.
+  void publish(const std::string& topic, const std::string& method,
+               const std::function<Json()>& params, Delivery delivery = Delivery::always);
+
+  /// A request is in hand, or something is still to be sent.
+  bool busy() const;
+  /// Drops every client, and takes no more.
+  void close();
 
  private:
   struct State;

@@ -2,23 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <boost/math/distributions/students_t.hpp>
-
-#include "core/search/evidence.hpp"
+#include "core/search/predict.hpp"
 
 namespace gaintune {
 namespace {
 
 Estimate estimate_at(const CostModel& model, const Trial& trial, const Vector& point) {
-  const Prediction found = model.process.predict(point.transpose(), Gradients::no);
-  // The noise is itself estimated from these trials, hence Student's t.
-  const auto freedom = static_cast<double>(std::max<Index>(model.data.values.size() - 1, 1));
-  const double reach =
-      quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(found.variance.value(0));
-  const auto cost = [&](double shift) {
-    return model.warp.mean_cost(found.mean.value(0) + shift, model.process.noise_variance());
-  };
-  return {&trial, cost(0), cost(-reach), cost(reach)};
+  const CostInterval cost = cost_at(model, point);
+  return {&trial, cost.mean, cost.low, cost.high};
 }
 
 bool is_thin(const Campaign& campaign, const Evidence& evidence) {
@@ -52,10 +43,7 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogu
   const std::vector<Index> eligible = evidence.usable(campaign);
   if (eligible.empty()) return std::nullopt;
 
-  const PluginChoice& choice = campaign.search.kernel;
-  const Kernel kernel(Instance(load(catalogue, choice), choice, campaign.document.folder,
-                               static_cast<size_t>(space.dimensions())));
-  const CostModel model(kernel, evidence);
+  const CostModel model(kernel_of(campaign, catalogue, space), evidence);
   const Vector mean = model.process.predict(evidence.points, Gradients::no).mean.value;
   const Index best = *std::ranges::min_element(eligible, {}, [&](Index i) { return mean(i); });
 

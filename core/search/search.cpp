@@ -24,6 +24,14 @@ Instance make_plugin(const Library& library, const PluginChoice& choice, const C
   return {library, choice, campaign.document.folder, static_cast<size_t>(space.dimensions())};
 }
 
+/// Draws over the whole ranges owe nothing to the history, if they cannot meet a failed point.
+bool blind(const Search& search, const Campaign& campaign) {
+  return search.draws() && search.max_step() == 1 &&
+         std::ranges::count(campaign.parameters, 0, &Parameter::levels) > 0;
+}
+
+const History no_history;
+
 /// The making of one proposal.
 class Step {
  public:
@@ -34,7 +42,7 @@ class Step {
         history_(history),
         gains_for_(gains_for),
         space_(campaign.parameters),
-        evidence_(space_, history),
+        evidence_(space_, blind(search, campaign) ? no_history : history),
         trial_(trial) {}
 
   Proposal propose() const {
@@ -45,7 +53,7 @@ class Step {
       return exactly(campaign_.start(), Origin::start);
     Instance rule =
         make_plugin(search_.acquisition(), campaign_.search.acquisition, campaign_, space_);
-    if (rule.functions<gt_acquisition>().draw != nullptr) return draw(rule);
+    if (search_.draws()) return draw(rule);
     if (opening()) return open();
     try {
       return optimise(std::move(rule));
@@ -177,6 +185,10 @@ Search::Search(const Campaign& campaign, const Catalogue& catalogue, bool physic
   const Space space(campaign.parameters);
   make_plugin(kernel_, campaign.search.kernel, campaign, space);
   make_plugin(acquisition_, campaign.search.acquisition, campaign, space);
+}
+
+bool Search::draws() const {
+  return static_cast<const gt_acquisition*>(acquisition_.plugin().functions)->draw != nullptr;
 }
 
 Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for) const {

@@ -24,6 +24,8 @@ class Search {
 
   const Library& kernel() const { return kernel_; }
   const Library& acquisition() const { return acquisition_; }
+  /// The acquisition draws its points, with no model.
+  bool draws() const;
   /// As a fraction of each range; 1 if steps are not bounded.
   double max_step() const { return max_step_; }
 

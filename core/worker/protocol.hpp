@@ -20,8 +20,9 @@ struct Hello {
   std::string campaign, folder, plugin, database;
   /// The gains to hold the rig with, and to leave in it at the end.
   std::optional<Proposal> resting;
+  int place = 0;  ///< Among the workers of one run.
 
-  void serialize(auto& archive) { archive(campaign, folder, plugin, database, resting); }
+  void serialize(auto& archive) { archive(campaign, folder, plugin, database, resting, place); }
 };
 
 enum class Task {

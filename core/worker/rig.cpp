@@ -17,6 +17,8 @@ RigShape shape_of(const Instance& plugin) {
   if (plugin.library().plugin().kind == GT_PLANT) {
     return {plugin.names(&gt_plant::sensors), plugin.names(&gt_plant::inputs)};
   }
+  if (plugin.functions<gt_driver>().start == nullptr)
+    return {.signals = plugin.names(&gt_driver::signals), .external = true};
   const int traits = plugin.functions<gt_driver>().traits(plugin.self());
   return {plugin.names(&gt_driver::signals),
           {},

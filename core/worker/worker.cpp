@@ -11,7 +11,7 @@ void serve(const Hello& hello, Link& link) {
   link.set_watchdog(campaign.watchdog);
   Descriptor lock;
   const double patience = now() + 30;
-  while (!(lock = CampaignLock::try_take_rig(hello.database))) {
+  while (!(lock = CampaignLock::try_take_rig(hello.database, hello.place))) {
     link.pulse(0.01);  // an earlier worker is still stopping the rig
     if (link.halt() || now() > patience)
       throw std::runtime_error("an earlier worker still has the rig");

@@ -2,6 +2,7 @@
 import contextlib
 import json
 import os
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -44,6 +45,20 @@ def process_campaign(script=None, rig=None, **changes):
     }
 
 
+def external_campaign(**changes):
+    return {
+        "parameters": {"kp": {"min": 0, "max": 10, "start": 2},
+                       "kd": {"min": 0.1, "max": 10, "scale": "log", "start": 4}},
+        "rig": {"driver": "external"},
+        "budget": {"trials": 6},
+        **changes,
+    }
+
+
+def bowl(parameters):
+    return 1 + (parameters["kp"] - 4) ** 2 + (parameters["kd"] - 2) ** 2
+
+
 def wait_until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -66,12 +81,65 @@ def worker_of(engine):
     raise AssertionError("no worker")
 
 
+class Refused(Exception):
+    def __init__(self, error):
+        super().__init__(error["message"])
+        self.code = error["code"]
+
+
+class Client:
+    """Of the control socket, at a path or at (host, port). It keeps what it is notified of."""
+
+    def __init__(self, address):
+        self.socket = socket.socket(socket.AF_UNIX if isinstance(address, str) else socket.AF_INET)
+        self.socket.connect(address)
+        self.socket.settimeout(60)
+        self.lines = self.socket.makefile("rb")
+        self.heard = []
+
+    def close(self):
+        self.lines.close()
+        self.socket.close()
+
+    def read(self):
+        """The next reply, or None at the end."""
+        while line := self.lines.readline():
+            message = json.loads(line)
+            if "method" not in message:
+                return message
+            self.heard.append((message["method"], message["params"]))
+        return None
+
+    def exchange(self, text):
+        self.socket.sendall(text.encode() + b"\n")
+        return self.read()
+
+    def send(self, method, **params):
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        self.socket.sendall(json.dumps(request).encode() + b"\n")
+
+    def result(self):
+        reply = self.read()
+        if reply is None:
+            raise ConnectionResetError
+        if "error" in reply:
+            raise Refused(reply["error"])
+        return reply["result"]
+
+    def __call__(self, method, **params):
+        self.send(method, **params)
+        return self.result()
+
+
 class Lab:
     def __init__(self, folder):
         self.folder = folder
         self.started = []
+        self.clients = []
 
     def close(self):
+        for client in self.clients:
+            client.close()
         for process in self.started:
             process.kill()
             process.communicate()
@@ -99,6 +167,29 @@ class Lab:
     def run(self, campaign, *words, **options):
         self.write(campaign)
         return self("run", "c.json", *words, **options)
+
+    def serve(self, campaign, *words, **options):
+        """Starts a run, and gives it with a client of its socket."""
+        self.write(campaign)
+        engine = self.start("run", "c.json", *words, **options)
+        return engine, self.connect()
+
+    def connect(self, address=None):
+        self.clients.append(
+            Client(address or wait_until(lambda: self.json("status").get("socket"))))
+        return self.clients[-1]
+
+    def shell(self, *command, timeout=120):
+        """Runs a user's program, which finds gaintune on PATH."""
+        ran = subprocess.run(command, cwd=self.folder, text=True, capture_output=True,
+                             env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"},
+                             timeout=timeout)
+        assert ran.returncode == 0, ran.stderr
+        return ran.stdout
+
+    def release(self):
+        """Lets scripted_rig.py end the episode that it holds."""
+        (self.folder / "release").touch()
 
     def json(self, command, *words, file="c.json"):
         return json.loads(self(command, file, *words, "--json").stdout)

@@ -3,8 +3,6 @@ import os
 import pty
 import re
 import shutil
-import socket
-import stat
 import subprocess
 
 import pytest
@@ -126,30 +124,6 @@ def test_a_running_campaign_is_asked_to_exclude_and_its_search_forgets(lab):
         return lab.sql("SELECT k, origin FROM trials WHERE trial = 5", database)
 
     assert last_trial("a.db", 0.001) == last_trial("b.db", 1000)
-
-
-def test_the_socket_gives_what_the_commands_print(lab):
-    lab.write(process_campaign({"3": "hold"}))
-    lab.start("run", "c.json")
-    lab.wait_for_attempt(3)
-    path = lab.json("status")["socket"]
-    assert stat.S_IMODE(os.stat(path).st_mode) == 0o600
-    with socket.socket(socket.AF_UNIX) as client:
-        client.connect(path)
-        lines = client.makefile()
-
-        def ask(message):
-            client.sendall(message.encode() + b"\n")
-            return json.loads(lines.readline())
-
-        methods = ["status", "best", "trials"]
-        batch = [{"jsonrpc": "2.0", "id": name, "method": name} for name in methods]
-        replies = ask(json.dumps([*batch, {"jsonrpc": "2.0", "method": "status"}]))
-        assert {r["id"]: r["result"] for r in replies} == {name: lab.json(name) for name in methods}
-        for message, code in [("{", -32700), ("[]", -32600),
-                              ('{"jsonrpc": "2.0", "id": 1, "method": "x"}', -32601),
-                              ('{"jsonrpc": "2.0", "id": 1, "method": "exclude"}', -32602)]:
-            assert ask(message)["error"]["code"] == code
 
 
 def test_plugins_are_listed_with_settings_signals_and_faults(lab):

@@ -3,6 +3,7 @@ import os
 import pty
 import signal
 import socket
+import sqlite3
 import struct
 import termios
 import threading
@@ -235,6 +236,28 @@ def test_apply_wants_evidence_and_enables_nothing(lab, device):
     assert lab.json("status")["rig"] == f"stopped, with the gains of trial {applied['trial']}"
     lab("run", "c.json")
     assert device.kp != 2
+
+
+def test_apply_after_an_early_abort_shows_how_the_run_ended(lab, device):
+    engine, client = lab.serve(serial_campaign(budget={"trials": 40}, safety={"rest": 100}))
+    wait_until(lambda: client("status")["trials"] == 1)
+    client("abort")
+    lab.finish(engine, 3)
+    shown = lab("apply", "c.json", status=2).stderr
+    assert all(words in shown for words in ["`abort`", "1 of 40", "last run began", "--force"])
+
+
+def test_abort_lets_go_of_a_held_rig_though_its_result_cannot_be_stored(lab, device):
+    engine, client = lab.serve(serial_campaign(safety={"between": "hold"}, budget={"trials": 999}))
+    wait_until(lambda: client("status")["trials"] > 0)
+    writer = sqlite3.connect(lab.folder / "c.db", isolation_level=None)
+    writer.execute("BEGIN IMMEDIATE")
+    next(line for line in engine.stderr if "locked by another program" in line)
+    device.heard.clear()
+    client("abort")
+    wait_until(lambda: "STOP" in device.heard)
+    writer.close()
+    lab.finish(engine, 3)
 
 
 def test_hold_keeps_the_rig_running_under_the_start_gains_and_its_limits(lab, device):
