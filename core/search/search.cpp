@@ -36,6 +36,14 @@ constexpr Effort plain_effort{
 constexpr Effort twin_effort{
     .spread = 32, .local = 16, .climbs = 3, .evaluations = 15, .tolerance = 1e-2};
 
+/// Draws over the whole ranges owe nothing to the history, if they cannot meet a failed point.
+bool blind(const Search& search, const Campaign& campaign) {
+  return search.draws() && search.max_step() == 1 &&
+         std::ranges::count(campaign.parameters, 0, &Parameter::levels) > 0;
+}
+
+const History no_history;
+
 /// The making of one proposal.
 class Step {
  public:
@@ -47,7 +55,7 @@ class Step {
         gains_for_(gains_for),
         traces_(traces),
         space_(campaign.parameters),
-        evidence_(space_, history),
+        evidence_(space_, blind(search, campaign) ? no_history : history),
         trial_(trial) {}
 
   Proposal propose() const {
@@ -260,6 +268,10 @@ Search::Search(const Campaign& campaign, const Catalogue& catalogue, bool physic
   const Space space(campaign.parameters);
   make_plugin(kernel_, campaign.search.kernel, campaign, space);
   make_plugin(acquisition_, campaign.search.acquisition, campaign, space);
+}
+
+bool Search::draws() const {
+  return static_cast<const gt_acquisition*>(acquisition_.plugin().functions)->draw != nullptr;
 }
 
 Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for,
