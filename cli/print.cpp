@@ -93,6 +93,9 @@ std::string status_text(const Json& status) {
   }
   if (!status["latest"].is_null()) rows.push_back({"latest", one_trial(status["latest"])});
   if (!status["lowest"].is_null()) rows.push_back({"lowest cost", one_trial(status["lowest"])});
+  const Json& twin = status["twin"];
+  rows.push_back(
+      {"twin", twin["in_use"] ? "in use" : "not in use: " + twin["reason"].get<std::string>()});
   if (status.contains("started")) rows.push_back({"last run began", status["started"]});
   if (status.contains("rig")) rows.push_back({"rig", status["rig"]});
   if (status.contains("socket")) rows.push_back({"socket", status["socket"]});

@@ -60,7 +60,7 @@ gaintune_library(table core/table
   PUBLIC sdk PRIVATE ${CSV_LIBRARY} fmt::fmt)
 gaintune_library(engine core/engine
   SOURCES budget.cpp crew.cpp edits.cpp engine.cpp gate.cpp ledger.cpp proposer.cpp scoring.cpp
-          setup.cpp spool.cpp supervisor.cpp
+          setup.cpp shelf.cpp spool.cpp supervisor.cpp
   PUBLIC events lqr search worker PRIVATE fmt::fmt)
 target_compile_definitions(engine PUBLIC GAINTUNE_VERSION="${PROJECT_VERSION}")
 gaintune_library(import core/import

@@ -10,12 +10,13 @@ namespace {
 Values& values_of_kind(Trial& trial, std::string_view kind) {
   if (kind == "parameter") return trial.proposal.parameters;
   if (kind == "gain") return trial.proposal.gains;
+  if (kind == "forecast") return trial.proposal.forecast;
   return kind == "metric" ? trial.outcome.metrics : trial.outcome.applied;
 }
 
 constexpr const char* select_attempts =
     "SELECT attempt, trial, origin, search_state, note, status, a.reason, cost, feasible, stop, "
-    "mid_episode, samples, seconds, revision, e.reason, worker "
+    "mid_episode, samples, seconds, revision, e.reason, worker, twin "
     "FROM attempts a JOIN runs USING (run) LEFT JOIN exclusions e USING (trial) "
     "WHERE trial BETWEEN ? AND ? ORDER BY trial, attempt";
 
@@ -34,6 +35,7 @@ Trial attempt_in(const Query& row) {
   trial.revision = row.integer(13);
   if (!row.is_null(14)) trial.excluded = row.text(14);
   trial.worker = row.text(15);
+  trial.proposal.twin = row.text(16);
   return trial;
 }
 

@@ -50,6 +50,7 @@ CREATE TABLE attempts (
   origin TEXT NOT NULL,
   note TEXT,
   worker TEXT,             -- the name given to ask
+  twin TEXT,               -- 'in use', or why it was not
   search_state BLOB        -- little-endian doubles
 );
 CREATE INDEX attempts_by_trial ON attempts (trial);
@@ -57,7 +58,7 @@ CREATE UNIQUE INDEX one_result_per_trial ON attempts (trial)
   WHERE status IN ('completed', 'unstable', 'abandoned');
 CREATE TABLE attempt_values (
   attempt INTEGER NOT NULL REFERENCES attempts,
-  kind TEXT NOT NULL,      -- parameter, gain, applied or metric
+  kind TEXT NOT NULL,      -- parameter, gain, forecast, applied or metric
   place INTEGER NOT NULL,
   name TEXT NOT NULL,
   value,                   -- NULL for NaN

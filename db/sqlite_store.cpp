@@ -238,14 +238,16 @@ class SqliteStore : public Store {
 
   int64_t add_attempt(const Proposal& proposal, Status status, const std::string& worker) {
     database_.change(
-        "INSERT INTO attempts (trial, run, status, origin, note, worker, search_state, started) "
-        "VALUES (?, (SELECT max(run) FROM runs), ?, ?, ?, ?, ?, " +
+        "INSERT INTO attempts (trial, run, status, origin, note, worker, twin, search_state, "
+        "started) "
+        "VALUES (?, (SELECT max(run) FROM runs), ?, ?, ?, ?, ?, ?, " +
             time_now + ")",
         proposal.trial, name_of(status), name_of(proposal.origin), unless_empty(proposal.note),
-        unless_empty(worker), proposal.state);
+        unless_empty(worker), unless_empty(proposal.twin), proposal.state);
     const int64_t attempt = database_.last_row();
     add_values(attempt, "parameter", proposal.parameters);
     add_values(attempt, "gain", proposal.gains);
+    add_values(attempt, "forecast", proposal.forecast);
     return attempt;
   }
 

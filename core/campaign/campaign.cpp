@@ -133,7 +133,11 @@ Safety read_safety(Value value, const Campaign& campaign) {
 }
 
 void read_budget(Value value, Campaign& campaign) {
-  value.allow({"trials", "hours", "unstable"});
+  value.allow({"trials", "hours", "unstable", "min_gain_percent"});
+  if (const auto gain = value.find("min_gain_percent")) {
+    campaign.min_gain_percent = gain->positive();
+    if (*campaign.min_gain_percent >= 100) gain->refuse("a percentage below 100");
+  }
   if (const auto hours = value.find("hours")) {
     campaign.hours = hours->positive();
     campaign.trials = most_trials;

@@ -72,6 +72,7 @@ struct Campaign {
   int64_t trials = 0;
   std::optional<double> hours;
   std::optional<int64_t> most_unstable;
+  std::optional<double> min_gain_percent;
   uint64_t seed = 1;
   std::vector<std::filesystem::path> plugin_path;
 

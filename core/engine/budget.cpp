@@ -4,12 +4,30 @@
 
 #include <algorithm>
 
+#include "core/search/forecast.hpp"
+
 namespace gaintune {
 namespace {
 
 double seconds_allowed(const Campaign& campaign, const Ledger& ledger) {
   if (!campaign.hours) return HUGE_VAL;
   return std::max(*campaign.hours * 3600 - ledger.tally().seconds, 0.0);
+}
+
+/// A model that has seen little can be sure and wrong, so it must have seen enough, and must say so
+/// several times running.
+bool little_to_gain(const Campaign& campaign, const Ledger& ledger) {
+  constexpr int times = 5;
+  if (ledger.tally().completed < 2 * std::ssize(campaign.parameters) + times) return false;
+  int agreed = 0;
+  for (auto trial = ledger.history().rbegin(); trial != ledger.history().rend() && agreed < times;
+       ++trial) {
+    if (!trial->proposed() || !trial->done()) continue;
+    const auto headroom = read_headroom(trial->proposal);
+    if (trial->excluded || !headroom || 100 * *headroom >= *campaign.min_gain_percent) return false;
+    ++agreed;
+  }
+  return agreed == times;
 }
 
 }  // namespace
@@ -22,6 +40,8 @@ std::optional<std::string> spent_budget(const Campaign& campaign, const Ledger& 
   if (campaign.most_unstable && ledger.tally().blamed >= *campaign.most_unstable) {
     return fmt::format("the budget of {} unstable trials is spent", *campaign.most_unstable);
   }
+  if (campaign.min_gain_percent && little_to_gain(campaign, ledger))
+    return fmt::format("more trials are unlikely to gain {}%", *campaign.min_gain_percent);
   return std::nullopt;
 }
 

@@ -200,7 +200,8 @@ bool Engine::start_next(bool searching) {
 
   const int64_t version = ledger_.version();
   const auto proposal = queued ? queue_.front() : propose(*lane);
-  if (!proposal || !gate_.rested()) return false;
+  if (!proposal) return proposer_.reading();
+  if (!gate_.rested()) return false;
   gate_.reach(lane->supervisor);
   if (const auto failure = gate_.await_ready()) {
     handle_lapse(*failure);

@@ -114,7 +114,7 @@ void Ledger::recount() {
   tally_ = {};
   outstanding_.clear();
   repeats_.clear();
-  lowest_ = latest_ = 0;
+  lowest_ = latest_ = searched_ = 0;
   for (const Trial& trial : history_) count_in(trial);
 }
 
@@ -124,6 +124,7 @@ void Ledger::count_in(const Trial& trial) {
   if (trial.outstanding() && !trial.excluded) outstanding_.insert(number);
   if (trial.open() && !trial.outstanding()) repeats_.insert(number);
   if (latest_ == 0 || trial.attempt > latest()->attempt) latest_ = number;
+  if (trial.proposed() && !trial.proposal.twin.empty()) searched_ = std::max(searched_, number);
   if (!trial.outcome.feasible || trial.excluded) return;
   if (lowest_ == 0 ||
       std::pair(*trial.outcome.cost, number) < std::pair(*lowest()->outcome.cost, lowest_)) {

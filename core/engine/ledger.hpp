@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/engine/store.hpp"
+#include "core/engine/shelf.hpp"
 
 namespace gaintune {
 
@@ -24,6 +24,9 @@ class Ledger {
 
   Store& store() const { return store_; }
   const History& history() const { return history_; }
+  /// For the twin; see Shelf.
+  bool stock_traces(const Campaign& campaign) const { return shelf_.stock(campaign, history_); }
+  const Traces& traces(const Campaign& campaign) const { return shelf_.traces(campaign, history_); }
   /// Throws InputError if there is no such trial.
   const Trial& trial(int64_t number) const;
   int64_t next_number() const { return std::ssize(history_) + 1; }
@@ -34,6 +37,8 @@ class Ledger {
   const Trial* to_repeat() const { return find(repeats_.empty() ? 0 : *repeats_.begin()); }
   const Trial* lowest() const { return find(lowest_); }
   const Trial* latest() const { return find(latest_); }
+  /// The latest whose proposal speaks of the twin, or null.
+  const Trial* last_searched() const { return find(searched_); }
   /// Goes up with each change that overturns a proposal in the making. A result does not.
   int64_t version() const { return version_; }
   bool paused() const { return paused_; }
@@ -75,9 +80,10 @@ class Ledger {
 
   Store& store_;
   History history_;
+  mutable Shelf shelf_{store_};
   Tally tally_;
   std::set<int64_t> outstanding_, repeats_;
-  int64_t lowest_ = 0, latest_ = 0, version_ = 0;
+  int64_t lowest_ = 0, latest_ = 0, searched_ = 0, version_ = 0;
   bool paused_, held_ = false;
 };
 

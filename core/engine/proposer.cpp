@@ -12,7 +12,9 @@ std::optional<Proposal> Proposer::next() {
     found_.reset();
     job_.reset();
   }
+  reading_ = false;
   if (!found_ && !job_) begin();
+  reading_ = !found_ && !job_;
   if (job_ && job_->done()) {
     const std::unique_ptr<Job> job = std::move(job_);
     accept(unpack<Proposal>(job->result()));
@@ -24,13 +26,15 @@ void Proposer::begin() {
   const Trial* open = ledger_.to_repeat();
   if (open != nullptr && proposals_stand(setup_, ledger_.store().revision(open->revision))) {
     found_ = open->proposal;
-  } else {
+  } else if (ledger_.stock_traces(setup_.campaign())) {
     search(open != nullptr ? open->proposal.trial : ledger_.next_number());
   }
 }
 
 void Proposer::search(int64_t trial) {
-  const auto propose = [&] { return setup_.propose(ledger_.history(), trial); };
+  const auto propose = [&] {
+    return setup_.propose(ledger_.history(), trial, ledger_.traces(setup_.campaign()));
+  };
   // A draw is over sooner than a fork, and with no rig of ours a crash in it harms nothing.
   if (setup_.shape().external && setup_.search().draws()) return accept(propose());
   job_ = std::make_unique<Job>(

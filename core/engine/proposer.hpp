@@ -17,6 +17,8 @@ class Proposer {
   /// The trial to repeat, or else the search's next; the same until it is begun. Nothing while the
   /// search is at work. Throws JobLost, after which it may be asked again, or the search's error.
   std::optional<Proposal> next();
+  /// It is still reading signals, and `next` is worth asking again at once.
+  bool reading() const { return reading_; }
   /// Readable when `next` is worth asking again.
   int descriptor() const { return job_ ? job_->descriptor() : -1; }
 
@@ -28,6 +30,7 @@ class Proposer {
   const Setup& setup_;
   const Ledger& ledger_;
   int64_t version_ = 0;
+  bool reading_ = false;
   std::optional<Proposal> found_;
   std::unique_ptr<Job> job_;
 };

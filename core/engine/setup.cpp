@@ -76,9 +76,9 @@ Proposal Setup::proposal_of(const Values& parameters, Origin origin) const {
   return {0, origin, parameters, gains_for(parameters), {}, {}};
 }
 
-Proposal Setup::propose(const History& history, int64_t trial) const {
-  return search_.propose(history, trial,
-                         [this](const Values& parameters) { return gains_for(parameters); });
+Proposal Setup::propose(const History& history, int64_t trial, const Traces& traces) const {
+  return search_.propose(
+      history, trial, [this](const Values& parameters) { return gains_for(parameters); }, traces);
 }
 
 void Setup::check_first_trial() const {
@@ -86,7 +86,7 @@ void Setup::check_first_trial() const {
     if (parameter.start)
       parameter.require_allowed(*parameter.start, "parameters." + parameter.name + ".start");
   }
-  if (campaign_.controller.lqr) check_apart([this] { return pack(propose({}, 1)); });
+  if (campaign_.controller.lqr) check_apart([this] { return pack(propose({}, 1, {})); });
 }
 
 }  // namespace gaintune

@@ -27,7 +27,7 @@ class Setup {
   /// The rig's settings that may change between runs.
   const Names& connection_settings() const { return findings_.connection_settings; }
 
-  Proposal propose(const History& history, int64_t trial) const;
+  Proposal propose(const History& history, int64_t trial, const Traces& traces) const;
   /// Throws InputError unless a first trial can be made: the start is within the ranges, and the
   /// LQR has a solution.
   void check_first_trial() const;

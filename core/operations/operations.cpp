@@ -29,7 +29,7 @@ class Params {
       const std::string key = given.is_array() ? operation.keys[place++] : item.key();
       const bool bulk = key == "signals" && item->is_object();
       if (bulk) signals_ = &*item;
-      if (!bulk && operation.effect != Operation::Effect::computes) require_few(*item);
+      if (!bulk && operation.effect != Operation::Effect::models) require_few(*item);
       object[key] = bulk ? Json() : *item;
     }
     return object;
@@ -92,8 +92,8 @@ std::span<const Operation> operations() {
   static const std::vector<Operation> table{
       {"status", reads, {}, op::status},
       {"trials", computes, {"from", "last"}, op::trials},
-      {"best", computes, {}, op::best},
-      {"predict", computes, {"points"}, op::predict},
+      {"best", models, {}, op::best},
+      {"predict", models, {"points"}, op::predict},
       {"confirmation", computes, {"first"}, op::confirmation},
       {"signals", scans, {"trial"}, op::signals},
       {"query", scans, {"sql"}, op::query},

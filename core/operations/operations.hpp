@@ -34,6 +34,7 @@ struct Operation {
   enum class Effect {
     reads,     ///< and is quick
     computes,  ///< from the history alone, at length
+    models,    ///< from the history and the twin's traces, at length
     scans,     ///< the database, at length
     writes,    ///< and so needs the campaign's lock
     records,   ///< trials, and so needs the Setup too

@@ -23,6 +23,18 @@ Json interval_of(const auto& cost) {
   return {{"mean", cost.mean}, {"low", cost.low}, {"high", cost.high}};
 }
 
+/// As of the latest trial that the search's model had a part in.
+Json twin_of(const Campaign& campaign, const Ledger& ledger) {
+  std::string state = "no trial has recorded signals yet";
+  if (const char* obstacle = twin_obstacle(campaign)) {
+    state = obstacle;
+  } else if (const Trial* searched = ledger.last_searched()) {
+    state = searched->proposal.twin;
+  }
+  if (state == twin_in_use) return {{"in_use", true}};
+  return {{"in_use", false}, {"reason", state}};
+}
+
 Json describe(const Estimate& estimate) {
   const Proposal& proposal = estimate.trial->proposal;
   return {{"trial", proposal.trial},
@@ -54,6 +66,7 @@ Json status(const Subject& subject, Value /*params*/) {
   json["outstanding"] = ledger.outstanding();
   json["lowest"] = or_null(ledger.lowest());
   json["latest"] = or_null(ledger.latest());
+  json["twin"] = twin_of(subject.campaign, ledger);
   if (subject.running) json["seconds_left"] = or_null(seconds_left(subject.campaign, ledger));
   if (run) json["started"] = run->started;
   if (subject.running && run) json["socket"] = run->socket;
@@ -74,7 +87,8 @@ Json trials(const Subject& subject, Value params) {
 
 Json best(const Subject& subject, Value /*params*/) {
   const History& history = subject.ledger.history();
-  const auto found = recommend(subject.campaign, Catalogue(subject.campaign.plugin_path), history);
+  const auto found = recommend(subject.campaign, Catalogue(subject.campaign.plugin_path), history,
+                               subject.ledger.traces(subject.campaign));
   if (history.empty()) throw std::runtime_error("no gains to recommend: nothing has been run");
   if (!found) {
     throw std::runtime_error(
@@ -101,8 +115,9 @@ Json predict(const Subject& subject, Value params) {
   std::vector<Values> points;
   points.reserve(given.size());
   for (const Value point : given) points.push_back(campaign.choose(point));
-  const auto forecasts = gaintune::predict(campaign, Catalogue(campaign.plugin_path),
-                                           subject.ledger.history(), points);
+  const auto forecasts =
+      gaintune::predict(campaign, Catalogue(campaign.plugin_path), subject.ledger.history(), points,
+                        subject.ledger.traces(campaign));
   if (!forecasts) throw std::runtime_error("there is no model yet: no trial has been completed");
   Json list = Json::array();
   for (size_t i = 0; i < points.size(); ++i) {

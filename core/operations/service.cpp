@@ -27,6 +27,9 @@ class Service::Call : public std::enable_shared_from_this<Call> {
     switch (operation_.effect) {
       case reads:
       case steers: return perform();
+      case models:
+        if (!job_ && !subject_.ledger.stock_traces(subject_.campaign)) return std::nullopt;
+        [[fallthrough]];
       case computes: return apart([this] { return dump_json(operation_(subject_, params_)); });
       case scans: return apart({});
       case writes: return write();

@@ -6,10 +6,7 @@
 
 namespace gaintune {
 
-namespace {
-
-/// Null if nothing in the campaign rules a twin out.
-const char* obstacle_in(const Campaign& campaign) {
+const char* twin_obstacle(const Campaign& campaign) {
   if (!campaign.search.twin) return "it is turned off";
   if (campaign.search.whole_box)
     return "an acquisition is named, which asks for the textbook method";
@@ -18,10 +15,8 @@ const char* obstacle_in(const Campaign& campaign) {
   return nullptr;
 }
 
-}  // namespace
-
 std::vector<const Trial*> lesson_trials(const Campaign& campaign, const History& history) {
-  if (obstacle_in(campaign) != nullptr) return {};
+  if (twin_obstacle(campaign) != nullptr) return {};
   const Space space(campaign.parameters);
   constexpr size_t cheapest = 4;
   constexpr size_t latest = 2;
@@ -64,7 +59,7 @@ std::vector<const Trial*> lesson_trials(const Campaign& campaign, const History&
 
 std::vector<Lesson> lessons_from(const Campaign& campaign, const History& history,
                                  const Traces& traces) {
-  if (const char* obstacle = obstacle_in(campaign)) throw NoTwin(obstacle);
+  if (const char* obstacle = twin_obstacle(campaign)) throw NoTwin(obstacle);
   std::vector<Lesson> lessons;
   for (const Trial* trial : lesson_trials(campaign, history)) {
     const auto found = traces.find(trial->attempt);

@@ -10,6 +10,9 @@ namespace gaintune {
 /// By attempt.
 using Traces = std::map<int64_t, Trace>;
 
+/// Null if nothing in the campaign rules a twin out.
+const char* twin_obstacle(const Campaign& campaign);
+
 /// The trials whose traces the search needs. They are few, however long the history: the cheapest,
 /// the latest, and those most unlike them. The completed ones come first, by cost, and then the
 /// failed ones, the longest first. None where the campaign cannot have a twin.

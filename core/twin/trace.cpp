@@ -1,24 +1,24 @@
 #include "core/twin/trace.hpp"
 
+#include <algorithm>
+
 namespace gaintune {
 
-int64_t stride_for(int64_t samples) {
+TraceReader::TraceReader(Recording recording, int64_t samples)
+    : recording_(std::move(recording)), trace_{recording_.names, Chunk(recording_.names.size())} {
   constexpr int64_t most_replayed = 30'000;
-  return 1 + std::max<int64_t>(samples - 1, 0) / most_replayed;
+  trace_.stride = 1 + std::max<int64_t>(samples - 1, 0) / most_replayed;
 }
 
-Trace read_trace(const Recording& recording, int64_t stride) {
-  Trace trace{recording.names, Chunk(recording.names.size()), stride};
-  int64_t next = 0;  // the next sample to keep, counted from the start of this part
-  for (size_t part = 0; part < recording.parts; ++part) {
-    const Chunk chunk = recording.part(part);
-    for (; next < std::ssize(chunk.at(0)); next += stride) {
-      for (size_t i = 0; i < trace.columns.size(); ++i)
-        trace.columns[i].push_back(chunk.at(i).at(next));
-    }
-    next -= std::ssize(chunk[0]);
+bool TraceReader::read_part() {
+  if (parts_read_ == recording_.parts) return false;
+  const Chunk chunk = recording_.part(parts_read_++);
+  for (; next_ < std::ssize(chunk.at(0)); next_ += trace_.stride) {
+    for (size_t i = 0; i < trace_.columns.size(); ++i)
+      trace_.columns[i].push_back(chunk.at(i).at(next_));
   }
-  return trace;
+  next_ -= std::ssize(chunk[0]);
+  return true;
 }
 
 }  // namespace gaintune

@@ -1,7 +1,6 @@
 // An episode's recording, cut down to what the twin can afford.
 #pragma once
 
-#include <algorithm>
 #include <stdexcept>
 
 #include "core/trial/trial.hpp"
@@ -19,10 +18,21 @@ struct Trace {
   int64_t stride = 1;  ///< It has every so many samples.
 };
 
-/// How far apart the samples kept of an episode of this length are.
-int64_t stride_for(int64_t samples);
+/// Takes one part at a time and thins it, so a long recording needs no more memory than a short
+/// one.
+class TraceReader {
+ public:
+  TraceReader(Recording recording, int64_t samples);
 
-/// Reads one part at a time, so a long recording takes no more memory than a short one.
-Trace read_trace(const Recording& recording, int64_t stride);
+  /// False if there was none left.
+  bool read_part();
+  Trace trace() && { return std::move(trace_); }
+
+ private:
+  Recording recording_;
+  Trace trace_;
+  size_t parts_read_ = 0;
+  int64_t next_ = 0;  ///< The next sample to keep, counted from the start of the next part.
+};
 
 }  // namespace gaintune

@@ -321,7 +321,10 @@ TEST_CASE("however long the history or an episode, the twin reads a bounded part
                          std::iota(times.begin(), times.end(), 1001.0 * static_cast<double>(part));
                          return Chunk{times};
                        }};
-  const std::vector<double> kept = read_trace(ramp, stride_for(100'100)).columns[0];
+  TraceReader reader(ramp, 100'100);
+  while (reader.read_part()) {
+  }
+  const std::vector<double> kept = std::move(reader).trace().columns[0];
   CHECK(kept.size() == 25'025);
   CHECK(std::ranges::adjacent_find(kept, [](double a, double b) { return b - a != 4; }) ==
         kept.end());
