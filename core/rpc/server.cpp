@@ -134,9 +134,7 @@ Server::Server(EventLoop& loop, const std::filesystem::path& path)
   }
 }
 
-Server::~Server() {
-  unlink(state_->path.c_str());
-}
+Server::~Server() { unlink(state_->path.c_str()); }
 
 void Server::listen_on_tcp(const std::string& address) {
   Tcp::acceptor& acceptor = state_->remote.acceptor;
