@@ -1,7 +1,14 @@
+import signal
+
 import pytest
 
 from harness import Lab
 from text_device import TextDevice
+
+# Ignored signals are inherited, as under nohup, and some tests send these.
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+signal.signal(signal.SIGQUIT, signal.SIG_DFL)
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

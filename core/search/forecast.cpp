@@ -45,14 +45,17 @@ std::optional<double> read_headroom(const Proposal& proposal) {
 
 Trust trust_in_twin(const History& history, const Warp& warp) {
   double credit = 0;
+  double total = 0;
   for (const Trial& trial : history) {
     if (!trial.done() || trial.excluded) continue;
     const auto twin = read_forecast(trial.proposal, Forecaster::twin);
     const auto model = read_forecast(trial.proposal, Forecaster::model);
-    if (twin && model)
-      credit = 0.9 * credit + std::clamp(merit(trial, *twin, *model, warp), -1.5, 1.5);
+    if (!twin || !model) continue;
+    const double gained = std::clamp(merit(trial, *twin, *model, warp), -1.5, 1.5);
+    credit = 0.9 * credit + gained;
+    total += gained;
   }
-  return credit < -2 ? Trust::lost : credit > 0.5 ? Trust::earned : Trust::open;
+  return {.leads = credit >= -2, .earned = credit > 0.5, .proven = total > 0.5};
 }
 
 }  // namespace gaintune

@@ -21,7 +21,11 @@ std::optional<Expected> read_forecast(const Proposal& proposal, Forecaster by);
 void write_headroom(Proposal& proposal, double fraction);
 std::optional<double> read_headroom(const Proposal& proposal);
 
-enum class Trust { lost, open, earned };
+struct Trust {
+  bool leads = false;
+  bool earned = false;  ///< Its forecasts have lately been clearly the better.
+  bool proven = false;  ///< Over the whole campaign they have been.
+};
 
 Trust trust_in_twin(const History& history, const Warp& warp);
 

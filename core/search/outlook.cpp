@@ -24,8 +24,7 @@ Outlook::Outlook(const Campaign& campaign, const Kernel& kernel, const Space& sp
     guide_.emplace(*twin_, space, gains_for, Warp(near.costs), best);
     guided_.emplace(campaign, kernel, near, &*guide_);
     trust_ = trust_in_twin(history, plain_->model().warp);
-    if (trust_ == Trust::lost)
-      twin_state_ = "it foretold the latest trials worse than the costs alone did";
+    if (!trust_.leads) twin_state_ = "it foretold the latest trials worse than the costs alone did";
   } catch (const NoTwin& reason) {
     twin_state_ = reason.what();
   } catch (const NumericalError& failure) {

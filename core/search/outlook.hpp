@@ -23,7 +23,7 @@ class Outlook {
   /// From the costs alone; null until a trial has been completed.
   const Belief* plain() const { return plain_ ? &*plain_ : nullptr; }
   /// The one to act on; null likewise.
-  const Belief* leading() const { return trust_ == Trust::lost ? plain() : &*guided_; }
+  const Belief* leading() const { return trust_.leads ? &*guided_ : plain(); }
   Trust trust() const { return trust_; }
   /// Null if there is none, or if it has no completed episode and yet there are completed trials.
   const Twin* twin() const { return twin_ ? &*twin_ : nullptr; }
@@ -38,7 +38,7 @@ class Outlook {
   std::optional<Twin> twin_;
   std::optional<Guide> guide_;
   std::optional<Belief> guided_;
-  Trust trust_ = Trust::lost;
+  Trust trust_;
   std::string twin_state_ = twin_in_use;
 };
 

@@ -153,7 +153,7 @@ class Step {
     if (outlook.plain() == nullptr)
       return outlook.twin() != nullptr ? rescue(*outlook.twin()) : open();
     // The twin needs no opening, unless the user has asked for one.
-    const bool guided = outlook.trust() != Trust::lost;
+    const bool guided = outlook.trust().leads;
     if (opening() && (!guided || campaign_.search.initial)) return open();
     return guided ? follow_twin(outlook) : follow_costs(*outlook.plain());
   }
@@ -165,7 +165,7 @@ class Step {
 
   Proposal follow_twin(const Outlook& outlook) const {
     const Belief& belief = *outlook.leading();
-    const bool further = outlook.trust() == Trust::earned && !campaign_.search.max_step;
+    const bool further = outlook.trust().earned && !campaign_.search.max_step;
     const Vector best = belief.ranked().row(0);
     const double step = further ? std::max(search_.max_step(), trusted_step) : search_.max_step();
     Proposal proposal = optimise(belief, space_.around(best, step), twin_effort);
@@ -176,12 +176,16 @@ class Step {
     if (opening() && outlook.twin()->episodes() == 1 && moved < default_step / 3) return open();
 
     // A twin that has settled on the wrong gains would never find out by itself. So once it sees
-    // little left to gain, the costs alone choose every second trial, unless it expects a failure.
+    // little left to gain, the costs alone choose every second trial. A proven twin may still
+    // object to one that it expects to fail.
     const double headroom = read_headroom(proposal).value_or(1);
     if (headroom > settled || trial_ % 2 == 0) return proposal;
     Proposal second = follow_costs(*outlook.plain());
     write_headroom(second, headroom);
-    return belief.forecast(space_.encode(second.parameters)).chance > 0.95 ? second : proposal;
+    const Points point = space_.encode(second.parameters).transpose();
+    const bool objects =
+        outlook.trust().proven && belief.log_chance(point, Gradients::no).value(0) < std::log(0.7);
+    return objects ? proposal : second;
   }
 
   /// Every trial has failed. The twin has the episodes up to their ends, and seeks the gains that
