@@ -324,7 +324,7 @@ def test_after_an_unstable_trial_a_person_may_try_gains_and_then_press_enter(lab
     finally:
         os.kill(pid, signal.SIGKILL)
         os.waitpid(pid, 0)
-    assert lab.column("SELECT origin FROM trials") == ["start", "manual", "design"]
+    assert lab.column("SELECT origin FROM trials") == ["start", "manual", "search"]
 
 
 def test_budgets_of_unstable_trials_and_of_hours(lab, device):

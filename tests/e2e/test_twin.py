@@ -35,7 +35,8 @@ def tell_episodes(lab, count, spoil=lambda signals: None, **device):
 
 
 def test_with_a_plant_five_trials_do_what_thirty_do_without_the_twin(lab):
-    lab.run(mass_campaign(budget={"trials": 5}))
+    lab.run(mass_campaign(rig={"plant": "mass", "noise": 0.001, "delay": 0.05},
+                          budget={"trials": 5}))
     assert lab.json("status")["twin"] == {"in_use": True}
     assert "twin            in use" in lab("status", "c.json").stdout
     lab("run", "c.json", "--db", "plain.db", "--trials", 30, "--set", "search.twin=false")
