@@ -177,15 +177,17 @@ class Step {
 
     // A twin that has settled on the wrong gains would never find out by itself. So once it sees
     // little left to gain, the costs alone choose every second trial. A proven twin may still
-    // object to one that it expects to fail.
+    // object to one that it expects to fail, or to cost double.
     const double headroom = read_headroom(proposal).value_or(1);
     if (headroom > settled || trial_ % 2 == 0) return proposal;
     Proposal second = follow_costs(*outlook.plain());
     write_headroom(second, headroom);
     const Points point = space_.encode(second.parameters).transpose();
-    const bool objects =
-        outlook.trust().proven && belief.log_chance(point, Gradients::no).value(0) < std::log(0.7);
-    return objects ? proposal : second;
+    const double rise = belief.model().scale.spread *
+                        (belief.predict(point, Gradients::no).mean.value(0) - belief.incumbent());
+    const bool dubious =
+        rise > std::log(2) || belief.log_chance(point, Gradients::no).value(0) < std::log(0.7);
+    return dubious && outlook.trust().proven ? proposal : second;
   }
 
   /// Every trial has failed. The twin has the episodes up to their ends, and seeks the gains that
