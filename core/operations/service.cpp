@@ -9,6 +9,11 @@ constexpr int most_jobs = 4;
 constexpr double slowest_job = 600;
 constexpr double slowest_query = 60;
 
+/// An `abort` may have to wait while one is parsed. An external rig tells whole episodes.
+size_t longest_message_for(const RigShape& rig) {
+  return rig.external ? size_t{64} << 20U : rig.physical ? size_t{128} << 10U : size_t{1} << 20U;
+}
+
 }  // namespace
 
 /// One call of one operation.
@@ -135,9 +140,7 @@ Service::Service(Server& server, EventLoop& loop, Broadcast& broadcast, Subject 
   methods["subscribe"] = {[this](const Json& params, Peer& peer) -> PendingCall {
     return [result = dump_json(broadcast_.subscribe(params, peer))] { return result; };
   }};
-  // An external rig tells whole episodes, and there is no rig of ours for their parsing to delay.
-  const size_t mebibytes = subject_.setup->shape().external ? 64 : 1;
-  server.serve(std::move(methods), mebibytes << 20U, token);
+  server.serve(std::move(methods), longest_message_for(subject_.setup->shape()), token);
 }
 
 void Service::finish(const Ending& ending) {

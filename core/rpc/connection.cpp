@@ -87,10 +87,13 @@ void Connection::look_for_line() {
   const size_t length = std::min(end, incoming_.size());
   searched_ = length;
   if (length > longest_message() && !std::exchange(skipping_, true)) {
-    const std::string refusal = error_reply(
-        nullptr, ErrorCode::invalid_request,
-        peer_.trusted ? fmt::format("a message may have {} MiB at most", longest_message() >> 20U)
-                      : "until the token is given, a message may have 64 KiB at most");
+    const size_t kibibytes = longest_message() >> 10U;
+    const std::string refusal =
+        error_reply(nullptr, ErrorCode::invalid_request,
+                    fmt::format("{}a message may have {} at most",
+                                peer_.trusted ? "" : "until the token is given, ",
+                                kibibytes < 1024 ? fmt::format("{} KiB", kibibytes)
+                                                 : fmt::format("{} MiB", kibibytes >> 10U)));
     if (!peer_.trusted) return part(refusal);
     notify(refusal);
   }

@@ -139,7 +139,7 @@ def scale(options):
 
 def workers(options):
     print("Seconds for 24 trials of the default search:")
-    slow_plant = mass_campaign(rig={"plant": "mass", "substeps": 100000}, limits={}, episode={
+    slow_plant = mass_campaign(rig={"plant": "mass", "substeps": 20000}, limits={}, episode={
         "duration": 20, "dt": 0.05, "references": {"r": 1}})
     slow_program = external_campaign(
         rig={"driver": "process", "command": [sys.executable, "-c", SLEEPER]})

@@ -163,6 +163,12 @@ def test_bad_messages_get_errors_while_the_rig_runs_and_abort_still_stops_it(lab
         ("interrupted", "the run was stopped")]
 
 
+def test_a_physical_rig_takes_only_messages_that_are_quick_to_parse(lab):
+    _, client = lab.serve(process_campaign({"1": "hold"}, rig={"physical": True}))
+    assert "128 KiB at most" in client.exchange(json.dumps([0] * 50000))["error"]["message"]
+    assert client("status")["state"] == "running"
+
+
 def test_a_client_that_never_reads_is_dropped_and_the_rig_goes_on(lab):
     engine, client = held(lab)
     deaf = lab.connect()
