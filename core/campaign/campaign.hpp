@@ -35,6 +35,8 @@ struct SearchOptions {
   PluginChoice kernel{GT_KERNEL, "matern52", "search.kernel"};
   PluginChoice acquisition{GT_ACQUISITION, "ei", "search.acquisition"};
   bool whole_box = false;  ///< An acquisition was named, which asks for the textbook method.
+  std::shared_ptr<const Tree> defaults;  ///< Owns the settings of a kernel that was not named.
+  bool twin = true;
   std::optional<double> max_step;
   std::optional<int64_t> initial;  ///< Trials before the model takes over, the start included.
   double timeout = 300;
@@ -70,6 +72,7 @@ struct Campaign {
   int64_t trials = 0;
   std::optional<double> hours;
   std::optional<int64_t> most_unstable;
+  std::optional<double> min_gain_percent;
   uint64_t seed = 1;
   std::vector<std::filesystem::path> plugin_path;
 

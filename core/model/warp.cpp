@@ -6,7 +6,8 @@
 namespace gaintune {
 namespace {
 
-constexpr double knee = 2;
+/// Below this fraction of the offset the logarithm is mirrored, and so has no pole.
+constexpr double toe = 0.02;
 
 double offset_for(const Vector& costs) {
   std::vector<double> sorted(costs.begin(), costs.end());
@@ -28,20 +29,35 @@ Standardiser::Standardiser(const Vector& values)
   if (values.maxCoeff() == values.minCoeff() || spread == 0) spread = 1;
 }
 
-Warp::Warp(const Vector& costs)
-    : lowest_(costs.minCoeff()), offset_(offset_for(costs)), standardiser_(logarithms(costs)) {}
+Warp::Warp(const Vector& costs, double knee)
+    : lowest_(costs.minCoeff()), offset_(offset_for(costs)), knee_(knee) {}
 
-Vector Warp::logarithms(const Vector& costs) const {
-  return costs.unaryExpr([this](double cost) {
-    const double above = std::min(std::log1p((cost - lowest_) / offset_), 710.0);
-    return above < knee ? above : knee + std::log1p(above - knee);
-  });
+double Warp::logarithm(double cost) const {
+  const double above = (cost - lowest_) / offset_;
+  if (1 + above < toe) return std::log(toe) - std::log(2 - (1 + above) / toe);
+  return std::min(std::log1p(above), 710.0);
 }
 
-double Warp::mean_cost(double value, double noise_variance) const {
-  const double spread = standardiser_.spread;
-  const double level = standardiser_.centre + spread * (value + spread * noise_variance / 2);
-  return lowest_ + offset_ * std::expm1(level < knee ? level : knee + std::expm1(level - knee));
+double Warp::bent(double logarithm) const {
+  return logarithm < knee_ ? logarithm : knee_ + std::log1p(logarithm - knee_);
+}
+
+double Warp::level(double cost) const { return bent(logarithm(cost)); }
+
+Field Warp::levels(Field logarithms) const {
+  if (logarithms.gradient.size() > 0)
+    logarithms.gradient.array().colwise() /= 1 + (logarithms.value.array() - knee_).max(0);
+  for (double& value : logarithms.value) value = bent(value);
+  return logarithms;
+}
+
+Vector Warp::operator()(const Vector& costs) const {
+  return costs.unaryExpr([this](double cost) { return level(cost); });
+}
+
+double Warp::cost_at(double level) const {
+  if (level < std::log(toe)) return lowest_ + offset_ * (toe * (2 - toe * std::exp(-level)) - 1);
+  return lowest_ + offset_ * std::expm1(level < knee_ ? level : knee_ + std::expm1(level - knee_));
 }
 
 }  // namespace gaintune

@@ -3,80 +3,154 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/numerics/normal.hpp"
+#include "gaintune/random.hpp"
 
 namespace gaintune {
 namespace {
 
 /// Of each outcome. Expectation propagation takes a cube of this at every sweep.
 constexpr Index most_classified = 150;
+/// For the twin to replay, or a bowl to fit.
+constexpr Index few_failures = 16;
 
-/// A failure has no cost, yet the model must not stay hopeful and curious there. So it enters at
-/// a pessimistic guess, made anew at each step from the completed trials alone, and never worse
-/// than the worst of them (the virtual data points of Stenger et al.).
-GaussianProcess with_stand_ins(const Kernel& kernel, const CostModel& model,
-                               const Points& failures) {
-  if (failures.rows() == 0) return model.process;
-  const Prediction guess = model.process.predict(failures, Gradients::no);
-  const Observations& real = model.data;
-  const Index count = real.values.size() + failures.rows();
-  Observations all{Points(count, failures.cols()), Vector(count)};
-  all.points << real.points, failures;
-  all.values << real.values,
-      (guess.mean.value.cwiseMax(real.values.minCoeff()) + 3 * guess.variance.value.cwiseSqrt())
-          .cwiseMin(real.values.maxCoeff());
-  return {kernel, model.hyperparameters, std::move(all)};
+// The default search's constants. They were tuned together, on simulated rigs.
+constexpr double bowl_share = 0.5;
+/// A bowl's draws are further apart than its errors turn out to be.
+constexpr double bowl_variance = 0.35;
+constexpr Index most_bowl_dimensions = 24;
+
+/// The least gain in level that counts. Without one the search would polish a point for ever; and
+/// with one that is out of reach, it would gamble.
+double margin_for(const Evidence& evidence, bool guided) {
+  return std::min(guided ? 0.02 : 0.1, 1.2 * evidence.headroom + 0.01);
+}
+
+/// A hope of a slim gain must not outweigh a real risk, so the risk counts several times, and the
+/// more so the greater it is.
+Field warily(Field log_stable) {
+  constexpr double times = 3;
+  constexpr double growth = 10;
+  if (log_stable.gradient.size() > 0)
+    log_stable.gradient.array().colwise() *= times - 2 * growth * log_stable.value.array();
+  log_stable.value.array() *= times - growth * log_stable.value.array();
+  return log_stable;
 }
 
 }  // namespace
 
-Belief::Belief(const Kernel& kernel, const Evidence& evidence, const CostModel& model)
-    : hyperparameters_(model.hyperparameters),
-      cost_(with_stand_ins(kernel, model, spread_rows(evidence.failures, 2 * most_classified))) {}
-
-Belief::Belief(const Kernel& kernel, const Evidence& evidence,
-               const std::vector<Bound>& constraints)
-    : Belief(kernel, evidence, CostModel(kernel, evidence)) {
+Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
+               const Guide* guide)
+    : textbook_(campaign.search.whole_box),
+      guide_(guide),
+      model_(campaign, kernel, evidence, guide),
+      pending_(evidence.pending) {
+  stand_in(kernel, evidence);
   if (evidence.failures.rows() > 0) {
     stability_.emplace(spread_rows(evidence.points, most_classified),
                        spread_rows(evidence.failures, most_classified));
   }
-  for (const Bound& bound : constraints) learn(kernel, evidence, bound);
+  for (const Bound& bound : campaign.constraints)
+    constraints_.emplace_back(kernel, evidence, bound, guide);
   rank(evidence);
+  if (textbook_) return;
+  if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
+    fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()),
+                                   evidence.failures.rows()));
+    rank(evidence);
+  }
+  incumbent_ -= margin_for(evidence, guide != nullptr) / model_.scale.spread;
 }
 
-void Belief::learn(const Kernel& kernel, const Evidence& evidence, const Bound& bound) {
-  const double edge = std::isinf(bound.max) ? bound.min : bound.max;
-  std::vector<Vector> points;
-  std::vector<double> readings;
-  for (Index i = 0; i < evidence.points.rows(); ++i) {
-    const Named* metric = find_named(evidence.completed[i]->outcome.metrics, bound.name);
-    if (metric == nullptr || !std::isfinite(metric->value)) continue;
-    points.emplace_back(evidence.points.row(i));
-    readings.push_back(metric->value);
+/// A failure has no cost, yet the model must not stay hopeful and curious there. So it enters at
+/// a pessimistic guess, made anew at each step from the completed trials alone, and never worse
+/// than the worst of them (the virtual data points of Stenger et al.). A pending trial enters at
+/// the model's own mean, or the lowest reading if that is higher, which leaves nothing to gain
+/// there.
+void Belief::stand_in(const Kernel& kernel, const Evidence& evidence) {
+  const Points failures =
+      spread_rows(evidence.failures, guide_ != nullptr ? few_failures : 2 * most_classified);
+  const Index count = failures.rows() + pending_.rows();
+  if (count == 0) return;
+  Points points(count, failures.cols());
+  points << failures, pending_;
+  const Prediction guess = estimate(points);
+  const Vector seen = model_.scale(model_.warp(evidence.costs));
+  Vector values = guess.mean.value.cwiseMax(seen.minCoeff());
+  auto failed = values.head(failures.rows());
+  failed = (failed + 3 * guess.variance.value.head(failures.rows()).cwiseSqrt())
+               .cwiseMin(seen.maxCoeff());
+  if (guide_ != nullptr)
+    values = values.cwiseMax(guess.mean.value) -
+             guide_->at(points, Gradients::no).level.value / model_.scale.spread;
+
+  const Observations& real = model_.data;
+  const Index total = real.values.size() + count;
+  Observations all{Points(total, points.cols()), Vector(total), Vector::Zero(total)};
+  all.points << real.points, points;
+  all.values << real.values, values;
+  all.extra_noise.head(real.extra_noise.size()) = real.extra_noise;
+  stood_in_.emplace(kernel, model_.hyperparameters, std::move(all));
+}
+
+void Belief::fit_bowl(const Evidence& evidence, uint64_t seed) {
+  const Vector centre = ranked_.row(0);
+  const Evidence near = evidence.round(centre, 40 + 2 * centre.size());
+  const auto logarithm = [this](double cost) { return model_.warp.logarithm(cost); };
+  const double floor = logarithm(model_.cost_at(cost().mean(centre.transpose())(0)));
+  bowl_.emplace(BowlData{near.points, near.costs.unaryExpr(logarithm),
+                         spread_rows(evidence.failures, few_failures), centre, floor,
+                         model_.scale.spread * std::sqrt(cost().noise_variance())},
+                seed);
+}
+
+Prediction Belief::predict_by_bowl(const Points& points, Gradients gradients) const {
+  std::vector<Field> draws = bowl_->draws(points, gradients);
+  const double share = 1 / static_cast<double>(draws.size());
+  Prediction found{zero_field(points, gradients), zero_field(points, gradients)};
+  for (Field& draw : draws) {
+    draw = model_.warp.levels(std::move(draw));
+    draw.value.array() -= model_.scale.centre;
+    found.mean += draw * (share / model_.scale.spread);
   }
-  if (readings.empty()) return;
-  // Linear near the bound and logarithmic far from it, where a run that diverged may lie. The scale
-  // takes in the bound, so that a few like readings far from it do not make it look out of reach.
-  readings.push_back(edge);
-  Vector distances = (view(readings.data(), readings.size()).array() - edge).abs();
-  std::sort(distances.begin(), distances.end());
-  const double usual = std::max(distances(distances.size() / 2), 1e-12);
-  const auto squeeze = [&](double reading) { return std::asinh((reading - edge) / usual); };
-  const Vector all = view(readings.data(), readings.size()).unaryExpr(squeeze);
-  const Standardiser scale(all);
-  Observations data{stack(points, evidence.points.cols()), scale(all.head(all.size() - 1))};
-  const Hyperparameters fitted = fit_hyperparameters(kernel, data, {});
-  constraints_.push_back(
-      {{kernel, fitted, std::move(data)}, scale(squeeze(bound.min)), scale(squeeze(bound.max))});
+  for (const Field& draw : draws) {
+    const Vector apart = draw.value / model_.scale.spread - found.mean.value;
+    found.variance.value += share * apart.cwiseAbs2();
+    if (gradients == Gradients::yes)
+      found.variance.gradient +=
+          (2 * share / model_.scale.spread * apart).asDiagonal() * draw.gradient;
+  }
+  return found;
+}
+
+Prediction Belief::predict(const Points& points, Gradients gradients) const {
+  Prediction prediction = cost().predict(points, gradients);
+  if (guide_ != nullptr)
+    prediction.mean += guide_->at(points, gradients).level * (1 / model_.scale.spread);
+  if (!bowl_) return prediction;
+  Prediction pooled = predict_by_bowl(points, gradients);
+  pooled = {pooled.mean * bowl_share, pooled.variance * (bowl_share * bowl_variance)};
+  pooled.mean += prediction.mean * (1 - bowl_share);
+  pooled.variance += prediction.variance * (1 - bowl_share);
+  return pooled;
+}
+
+Prediction Belief::estimate(const Points& points) const {
+  Prediction prediction = model_.process.predict(points, Gradients::no);
+  if (guide_ == nullptr) return prediction;
+  const Guess guess = guide_->at(points, Gradients::no);
+  prediction.mean += guess.level * (1 / model_.scale.spread);
+  prediction.variance.value += (guess.doubt / model_.scale.spread).cwiseAbs2() / 4;
+  return prediction;
 }
 
 void Belief::rank(const Evidence& evidence) {
-  const Vector mean = cost_.predict(evidence.points, Gradients::no).mean.value;
-  const Vector chance = log_chance(evidence.points, Gradients::no).value;
+  const bool pure = guide_ == nullptr && !bowl_;
+  const Vector mean =
+      pure ? cost().mean(evidence.points) : predict(evidence.points, Gradients::no).mean.value;
   const auto feasible = [&](Index i) {
     return evidence.completed[i]->outcome.feasible && !evidence.failed_at(evidence.points.row(i));
   };
+  const Vector chance = log_chance(evidence.points, Gradients::no).value;
   std::vector<std::tuple<bool, double, Index>> keys;
   for (Index i = 0; i < mean.size(); ++i) {
     keys.emplace_back(!feasible(i), feasible(i) ? mean(i) : -chance(i), i);
@@ -89,17 +163,66 @@ void Belief::rank(const Evidence& evidence) {
   incumbent_ = feasible(first) ? mean(first) : mean.maxCoeff() + 3;
 }
 
-Field Belief::log_chance(const Points& points, Gradients gradients) const {
-  Field total = field_for(points, gradients);
-  total.value.setZero();
-  total.gradient.setZero();
+Field Belief::log_chance_stable(const Points& points, Gradients gradients) const {
+  Field total = zero_field(points, gradients);
   if (stability_) total += stability_->log_chance(points, gradients);
-  for (const Constraint& constraint : constraints_) {
-    const Prediction metric = constraint.metric.predict(points, gradients);
-    if (std::isfinite(constraint.min)) total += log_chance_above(metric, constraint.min);
-    if (std::isfinite(constraint.max)) total += log_chance_below(metric, constraint.max);
+  if (guide_ != nullptr) total += guide_->at(points, gradients).log_chance;
+  return total;
+}
+
+Field Belief::log_chance_feasible(const Points& points, Gradients gradients) const {
+  Field total = zero_field(points, gradients);
+  for (const ConstraintModel& constraint : constraints_)
+    total += constraint.log_chance(points, gradients);
+  return total;
+}
+
+Field Belief::log_chance(const Points& points, Gradients gradients) const {
+  Field total = log_chance_feasible(points, gradients);
+  const Field stable = log_chance_stable(points, gradients);
+  total += textbook_ ? stable : warily(stable);
+
+  // A stand-in changes neither a bowl nor the twin, and little in a process that is sure of itself.
+  // So each pending trial also repels.
+  const double reach = 0.04 * std::sqrt(static_cast<double>(points.cols()));
+  for (Index i = 0; i < pending_.rows(); ++i) {
+    const Matrix away = (points.rowwise() - pending_.row(i)) / reach;
+    const Eigen::ArrayXd squared = away.rowwise().squaredNorm().array() + 1e-6;
+    total.value.array() += 4 * (squared / (1 + squared)).log();
+    if (gradients == Gradients::yes)
+      total.gradient += (8 / reach / (squared * (1 + squared))).matrix().asDiagonal() * away;
   }
   return total;
+}
+
+Vector Belief::chance_unstable(const Points& points) const {
+  Vector log_stable = log_chance_stable(points, Gradients::no).value;
+  if (!stability_ && guide_ == nullptr) {
+    const Stability unrefuted(spread_rows(ranked_, most_classified), Points(0, points.cols()));
+    log_stable = unrefuted.log_chance(points, Gradients::no).value;
+  }
+  return -log_stable.array().expm1();
+}
+
+Expected Belief::forecast(const Vector& point) const {
+  const Points points = point.transpose();
+  return {model_.cost_at(predict(points, Gradients::no).mean.value(0)),
+          std::exp(log_chance_stable(points, Gradients::no).value(0))};
+}
+
+double Belief::headroom(const std::vector<Vector>& candidates) const {
+  std::vector<Vector> rows{ranked_.row(0)};
+  for (size_t i = 0; i < candidates.size() && rows.size() < 16; i += 1 + i / 4)
+    rows.push_back(candidates[i]);
+  const Points points = stack(rows, ranked_.cols());
+  const Prediction found = predict(points, Gradients::no);
+  const Eigen::ArrayXd lowest = found.mean.value - 1.645 * found.variance.value.cwiseSqrt();
+  Field chance = log_chance_feasible(points, Gradients::no);
+  chance += log_chance_stable(points, Gradients::no);
+  const double best = model_.cost_at(found.mean.value(0));
+  const double bound =
+      model_.cost_at((chance.value.array() > std::log(0.2)).select(lowest, lowest(0)).minCoeff());
+  return (best - bound) / std::abs(best);
 }
 
 }  // namespace gaintune

@@ -3,8 +3,7 @@
 #include <vector>
 
 #include "core/model/fit.hpp"
-#include "core/model/warp.hpp"
-#include "core/search/space.hpp"
+#include "core/search/guide.hpp"
 
 namespace gaintune {
 
@@ -19,9 +18,13 @@ struct Evidence {
   Points points;  ///< Of `completed`.
   Vector costs;
   Points failures;
-  Vector latest;  ///< The point of the last trial of either kind; empty if there is none.
+  Points pending;       ///< Of the trials that are on a rig or handed out.
+  double headroom = 1;  ///< The last that the search found.
+  Vector latest;        ///< The point of the last trial of either kind; empty if there is none.
   Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
 
+  /// With only the `most` completed trials that are nearest to `centre`.
+  Evidence round(const Vector& centre, Index most) const;
   bool failed_at(const Vector& point) const;
   /// The rows of `points` that are fit to use: feasible, within the ranges, and never unstable.
   std::vector<Index> usable(const Campaign& campaign) const;
@@ -29,11 +32,21 @@ struct Evidence {
   std::optional<Index> cheapest(const Campaign& campaign) const;
 };
 
-/// The cost as the completed trials show it. There must be one at least.
+/// The cost as the completed trials show it. There must be one at least. With a guide, the process
+/// is of what the twin gets wrong.
 struct CostModel {
-  CostModel(const Kernel& kernel, const Evidence& evidence);
+  CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
+            const Guide* guide = nullptr);
+
+  /// From the model's units.
+  double cost_at(double value) const { return warp.cost_at(scale.centre + scale.spread * value); }
+  /// The mean of the costs measured where the model's value is `value`.
+  double mean_cost(double value) const {
+    return cost_at(value + scale.spread * process.noise_variance() / 2);
+  }
 
   Warp warp;
+  Standardiser scale;  ///< From levels to the model's units.
   Observations data;
   Hyperparameters hyperparameters;
   GaussianProcess process;

@@ -1,9 +1,8 @@
 // What the model expects at points that may never have been tried.
 #pragma once
 
-#include "core/campaign/campaign.hpp"
 #include "core/loader/catalogue.hpp"
-#include "core/search/evidence.hpp"
+#include "core/search/outlook.hpp"
 
 namespace gaintune {
 
@@ -17,12 +16,35 @@ struct Forecast {
   double unstable;    ///< The chance.
 };
 
-Kernel kernel_of(const Campaign& campaign, const Catalogue& catalogue, const Space& space);
-CostInterval cost_at(const CostModel& model, const Vector& point);
+/// An outlook that owns its parts, for asking about a campaign. It refers to the campaign and the
+/// history.
+class Predictor {
+ public:
+  /// `traces` are those of `lesson_trials`.
+  Predictor(const Campaign& campaign, const Catalogue& catalogue, const History& history,
+            const Traces& traces);
+
+  const Space& space() const { return space_; }
+  const Evidence& evidence() const { return evidence_; }
+  /// Null if no trial has been completed.
+  const Belief* belief() const { return outlook_.leading(); }
+
+  // These need a belief.
+  std::vector<CostInterval> costs_at(const Points& points) const;
+  CostInterval cost_of(const Trial& trial) const;
+
+ private:
+  Space space_;
+  Evidence evidence_;
+  Kernel kernel_;
+  GainsFor gains_for_;
+  Outlook outlook_;
+};
 
 /// One for each of `points`. Nothing if no trial has been completed.
 std::optional<std::vector<Forecast>> predict(const Campaign& campaign, const Catalogue& catalogue,
                                              const History& history,
-                                             const std::vector<Values>& points);
+                                             const std::vector<Values>& points,
+                                             const Traces& traces = {});
 
 }  // namespace gaintune

@@ -2,16 +2,12 @@
 // hidden state enters, so a resumed campaign makes the very trials of an unbroken one.
 #pragma once
 
-#include <functional>
-
 #include "core/campaign/campaign.hpp"
 #include "core/loader/catalogue.hpp"
+#include "core/search/guide.hpp"
+#include "core/search/lessons.hpp"
 
 namespace gaintune {
-
-/// The gains that go with some parameters. Throws std::runtime_error, saying why, for parameters
-/// that must not reach the rig.
-using GainsFor = std::function<Values(const Values& parameters)>;
 
 class Search {
  public:
@@ -19,8 +15,9 @@ class Search {
   Search(const Campaign& campaign, const Catalogue& catalogue, bool physical);
 
   /// After a numerical failure this repeats the best trial, with the reason as its note. It throws
-  /// only if there is nothing safe to offer.
-  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for) const;
+  /// only if there is nothing safe to offer. `traces` are those of `lesson_trials`.
+  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for,
+                   const Traces& traces = {}) const;
 
   const Library& kernel() const { return kernel_; }
   const Library& acquisition() const { return acquisition_; }

@@ -56,7 +56,7 @@ Matrix unit_se(const Points& points, double lengthscale) {
 struct Scene {
   explicit Scene(bool with_failures)
       : history(history_of(with_failures)),
-        belief(Kernel(bundled(GT_KERNEL, "se", 2)), Evidence(space, history), {}) {}
+        belief(campaign, Kernel(bundled(GT_KERNEL, "se", 2)), Evidence(space, history)) {}
 
   static History history_of(bool with_failures) {
     History history;
@@ -70,7 +70,8 @@ struct Scene {
     return history;
   }
 
-  Space space{campaign_with(unit_parameters(2)).parameters};
+  Campaign campaign = campaign_with(unit_parameters(2) + R"(, "search": {"acquisition": "es"})");
+  Space space{campaign.parameters};
   Box box = space.whole();
   History history;
   Belief belief;
