@@ -38,7 +38,7 @@ ENDLESS = external_campaign(search={"acquisition": "random"}, budget={"trials": 
 @contextlib.contextmanager
 def fresh_lab(options):
     with tempfile.TemporaryDirectory(dir=options.folder) as folder:
-        with contextlib.closing(Lab(Path(folder))) as lab:
+        with contextlib.closing(Lab(Path(folder).resolve())) as lab:
             yield lab
 
 
@@ -104,8 +104,6 @@ def resume(lab):
     path = lab.folder / "s"
     began = time.perf_counter()
     engine = lab.start("run", "c.json", "--socket", path, stderr=subprocess.DEVNULL)
-    while not path.exists():
-        time.sleep(0.0005)
     with contextlib.closing(wait_until(lambda: connected(path))) as client:
         asked = client("ask")
         taken = time.perf_counter() - began
@@ -116,7 +114,7 @@ def resume(lab):
 
 
 def connected(path):
-    with contextlib.suppress(ConnectionRefusedError):
+    with contextlib.suppress(FileNotFoundError, ConnectionRefusedError):
         return Client(str(path))
 
 

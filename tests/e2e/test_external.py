@@ -1,5 +1,7 @@
 """ask and tell, as commands and over the socket."""
+import itertools
 import json
+import math
 import random
 import signal
 import sqlite3
@@ -113,6 +115,16 @@ def test_several_trials_are_outstanding_when_asked_for(lab):
         client("tell", trial=trial, cost=trial)
     lab.finish(engine)
     assert lab.column("SELECT count(DISTINCT kp) FROM trials") == [5]
+
+
+def test_outstanding_trials_do_not_crowd_one_point(lab):
+    _, client = lab.serve(external_campaign(budget={"trials": 20}))
+    for _ in range(6):
+        asked = client("ask")
+        client("tell", trial=asked["trial"], cost=bowl(asked["parameters"]))
+    batch = [client("ask", another=True)["parameters"] for _ in range(4)]
+    places = [(point["kp"] / 10, math.log10(point["kd"]) / 2) for point in batch]
+    assert min(math.dist(*pair) for pair in itertools.combinations(places, 2)) > 0.01
 
 
 def test_a_pause_a_stop_and_an_abort(lab):
