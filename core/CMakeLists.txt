@@ -37,7 +37,7 @@ gaintune_library(model core/model
   SOURCES bowl.cpp condense.cpp fit.cpp gaussian_process.cpp kernel.cpp stability.cpp warp.cpp
   PUBLIC loader numerics)
 gaintune_library(twin core/twin
-  SOURCES features.cpp identify.cpp record.cpp regression.cpp replay.cpp trace.cpp twin.cpp
+  SOURCES features.cpp identify.cpp law.cpp record.cpp regression.cpp replay.cpp trace.cpp twin.cpp
   PUBLIC episode numerics PRIVATE fmt::fmt)
 gaintune_library(search core/search
   SOURCES acquisition.cpp belief.cpp constraint.cpp evidence.cpp forecast.cpp guide.cpp lessons.cpp

@@ -25,6 +25,8 @@ bool little_to_gain(const Campaign& campaign, const Ledger& ledger) {
     if (!trial->proposed() || !trial->done()) continue;
     const auto headroom = read_headroom(trial->proposal);
     if (trial->excluded || !headroom || 100 * *headroom >= *campaign.min_gain_percent) return false;
+    // After any edit, such as a wider range, the search must look again.
+    if (ledger.store().revision(trial->revision).json != campaign.document.json) return false;
     ++agreed;
   }
   return agreed == times;

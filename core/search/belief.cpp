@@ -51,12 +51,12 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
   }
   for (const Bound& bound : campaign.constraints)
     constraints_.emplace_back(kernel, evidence, bound, guide);
-  rank(evidence);
+  rank(campaign, evidence);
   if (textbook_) return;
   if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
     fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()),
                                    evidence.failures.rows()));
-    rank(evidence);
+    rank(campaign, evidence);
   }
   incumbent_ -= margin_for(evidence, guide != nullptr) / model_.scale.spread;
 }
@@ -143,7 +143,7 @@ Prediction Belief::estimate(const Points& points) const {
   return prediction;
 }
 
-void Belief::rank(const Evidence& evidence) {
+void Belief::rank(const Campaign& campaign, const Evidence& evidence) {
   const bool pure = guide_ == nullptr && !bowl_;
   const Vector mean =
       pure ? cost().mean(evidence.points) : predict(evidence.points, Gradients::no).mean.value;
@@ -151,16 +151,17 @@ void Belief::rank(const Evidence& evidence) {
     return evidence.completed[i]->outcome.feasible && !evidence.failed_at(evidence.points.row(i));
   };
   const Vector chance = log_chance(evidence.points, Gradients::no).value;
-  std::vector<std::tuple<bool, double, Index>> keys;
+  std::vector<std::tuple<bool, bool, double, Index>> keys;
   for (Index i = 0; i < mean.size(); ++i) {
-    keys.emplace_back(!feasible(i), feasible(i) ? mean(i) : -chance(i), i);
+    const bool outside = !campaign.allows(evidence.completed[i]->proposal.parameters);
+    keys.emplace_back(!feasible(i), outside, feasible(i) ? mean(i) : -chance(i), i);
   }
   std::ranges::sort(keys);
   ranked_.resizeLike(evidence.points);
   for (Index i = 0; i < mean.size(); ++i) ranked_.row(i) = evidence.points.row(get<Index>(keys[i]));
-  // While nothing is feasible any cost is an improvement, which leaves the chance to decide.
-  const Index first = get<Index>(keys[0]);
-  incumbent_ = feasible(first) ? mean(first) : mean.maxCoeff() + 3;
+  // While nothing within the ranges is feasible any cost is an improvement.
+  const auto [infeasible, outside, key, first] = keys[0];
+  incumbent_ = infeasible || outside ? mean.maxCoeff() + 3 : mean(first);
 }
 
 Field Belief::log_chance_stable(const Points& points, Gradients gradients) const {

@@ -35,7 +35,7 @@ class Belief {
   Vector chance_unstable(const Points& points) const;
 
   /// The completed trials' points: the feasible ones by modelled cost, then the others by their
-  /// chance of being feasible.
+  /// chance of being feasible. In each, those outside the present ranges come last.
   const Points& ranked() const { return ranked_; }
   /// The value to improve on.
   double incumbent() const { return incumbent_; }
@@ -50,7 +50,7 @@ class Belief {
   void fit_bowl(const Evidence& evidence, uint64_t seed);
   Prediction predict_by_bowl(const Points& points, Gradients gradients) const;
   Field log_chance_stable(const Points& points, Gradients gradients) const;
-  void rank(const Evidence& evidence);
+  void rank(const Campaign& campaign, const Evidence& evidence);
 
   bool textbook_;
   const Guide* guide_;

@@ -142,6 +142,8 @@ class Step {
     const Outlook outlook(campaign_, kernel, space_, history_, evidence_, traces_, gains_for_);
     Proposal proposal = choose(outlook);
     outlook.forecast(proposal, space_.encode(proposal.parameters));
+    if (proposal.origin == Origin::design && proposal.twin == twin_in_use)
+      proposal.twin = "it needs more episodes first";
     if (const Belief* plain = outlook.plain()) {
       proposal.state.assign(plain->model().hyperparameters.begin(),
                             plain->model().hyperparameters.end());

@@ -76,11 +76,18 @@ Values Space::relax(const Vector& point) const {
   Values values = decode(point);
   for (size_t i = 0; i < axes_.size(); ++i) {
     const auto& [parameter, first, levels] = axes_[i];
-    if (levels <= 12 || !parameter.choices.empty()) continue;
-    const double place = point(first) * static_cast<double>(levels) - 0.5;
-    values[i].value = parameter.log ? axes_[i].value_of(point(first))
-                                    : std::clamp(parameter.min + place * parameter.step,
-                                                 parameter.min, parameter.max);
+    const double unit = point(first);
+    const bool inside = unit >= 0 && unit <= 1;
+    if (!parameter.choices.empty() || (inside && levels <= 12)) continue;
+    double value = std::lerp(parameter.min, parameter.max, unit);
+    if (parameter.log) {
+      value = parameter.min * std::pow(parameter.max / parameter.min, unit);
+    } else if (levels > 0) {
+      value = parameter.min + (unit * static_cast<double>(levels) - 0.5) * parameter.step;
+    }
+    // A law may test a whole number for equality.
+    if (levels > 0 && std::abs(value - values[i].value) < 1e-6 * parameter.step) continue;
+    values[i].value = inside ? std::clamp(value, parameter.min, parameter.max) : value;
   }
   return values;
 }

@@ -20,7 +20,8 @@ class Space {
   Vector encode(const Values& values) const;
   /// The nearest allowed values.
   Values decode(const Vector& point) const;
-  /// The same, but a number with many steps may fall between them, so that it has a slope.
+  /// The same, but a number with many steps may fall between them, so that it has a slope,
+  /// and a point outside the cube stays outside the ranges.
   Values relax(const Vector& point) const;
   /// Moves each row to the nearest allowed point.
   void snap(Points& points) const;

@@ -5,18 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/twin/law.hpp"
+
 namespace gaintune {
 namespace {
 
 constexpr Index fewest_samples = 20;
 constexpr size_t most_sensors = 24;
 constexpr double most_missing = 0.05;
-/// As a fraction of the output's own spread. Rounded telemetry stays well below it.
-constexpr double most_mismatch = 0.25;
-
-double spread_of(const Vector& values) {
-  return std::sqrt((values.array() - values.mean()).square().mean());
-}
 
 /// Time, then the plan's signals, without the rows that hold a NaN.
 Matrix finite_rows(const Plan& plan, const Trace& trace) {
@@ -63,13 +59,14 @@ std::vector<Index> grid_places(const Vector& t) {
 
 Record evenly_sampled(const Matrix& table, bool completed) {
   if (table.rows() < fewest_samples)
-    throw NoTwin(fmt::format("an episode has only {} usable samples", table.rows()));
+    throw NoTwin(fmt::format("an episode has fewer than {} usable samples", fewest_samples));
   const std::vector<Index> places = grid_places(table.col(0));
   const auto signals = table.rightCols(table.cols() - 1);
   const double span = table(table.rows() - 1, 0) - table(0, 0);
   Record record{table(0, 0),
                 span / static_cast<double>(places.back()),
                 Matrix(places.back() + 1, signals.cols()),
+                {},
                 {},
                 completed};
   record.signals.row(0) = signals.row(0);
@@ -95,21 +92,6 @@ Proposal as_applied(const Trial& trial) {
   return proposal;
 }
 
-Matrix surplus_of(const Plan& plan, Memory memory, const Record& record) {
-  Matrix surplus(record.signals.rows(), plan.outputs.size());
-  for (Index k = 0; k < surplus.rows(); ++k) {
-    memory[plan.t] = record.first_time + static_cast<double>(k) * record.interval;
-    for (Index j = 0; j < record.signals.cols(); ++j)
-      memory[plan.signals[j].slot] = record.signals(k, j);
-    plan.each_sample.run(memory);
-    for (Index j = 0; j < surplus.cols(); ++j) {
-      const auto [signal, asked] = plan.outputs[j];
-      surplus(k, j) = memory[plan.signals[signal].slot] - memory[asked];
-    }
-  }
-  return surplus;
-}
-
 /// Noise has no memory, so no sample says anything of the next.
 void refuse_noise(const Wiring& wiring, const Record& record) {
   const Index count = record.signals.rows();
@@ -119,21 +101,12 @@ void refuse_noise(const Wiring& wiring, const Record& record) {
     return std::abs(y.head(count - 1).dot(y.tail(count - 1))) >
            std::min(chance, 0.5) * y.squaredNorm();
   };
+  const auto moves = [&](Index sensor) {
+    return record.signals.col(sensor).maxCoeff() > record.signals.col(sensor).minCoeff();
+  };
+  if (std::ranges::none_of(wiring.sensors, moves)) throw NoTwin("the measured signals never move");
   if (std::ranges::none_of(wiring.sensors, has_memory))
     throw NoTwin("the recorded signals show nothing but noise");
-}
-
-void refuse_other_law(const Plan& plan, const Record& record) {
-  for (Index j = 0; j < record.surplus.cols(); ++j) {
-    const size_t signal = plan.outputs[j].signal;
-    const Vector recorded = record.signals.col(static_cast<Index>(signal));
-    const double size = std::max(spread_of(recorded), spread_of(recorded - record.surplus.col(j)));
-    const double miss = spread_of(record.surplus.col(j));
-    if (miss <= most_mismatch * size) continue;
-    throw NoTwin(
-        fmt::format("the law does not match the device: it misses the recorded \"{}\" by {:.0f}%",
-                    plan.signals[signal].name, std::isfinite(miss) ? 100 * miss / size : 100));
-  }
 }
 
 }  // namespace
@@ -155,7 +128,8 @@ Wiring::Wiring(const Campaign& campaign, const Names& recorded) {
   for (Index j = 0; j < std::ssize(plan.signals); ++j) {
     const auto& [name, slot] = plan.signals[j];
     const bool given = std::ranges::count(campaign.references, name, &Assignment::name) > 0;
-    if (!given && std::ranges::count(driven, name) == 0 && plan.reads(slot)) sensors.push_back(j);
+    if (std::ranges::count(driven, name) == 0 && plan.reads(slot))
+      (given ? references : sensors).push_back(j);
   }
   if (sensors.empty()) throw NoTwin("the law and the cost use no measured signal");
   if (sensors.size() + driven.size() > most_sensors)
@@ -182,9 +156,7 @@ Record make_record(const Campaign& campaign, const Wiring& wiring, const Trial& 
   const double stated = campaign.dt.value_or(0) * static_cast<double>(trace.stride);
   if (std::abs(record.interval - stated) < 0.03 * stated) record.interval = stated;
   refuse_noise(wiring, record);
-  record.surplus =
-      surplus_of(wiring.plan, wiring.memory_for(as_applied(trial), record.interval), record);
-  refuse_other_law(wiring.plan, record);
+  follow_law(wiring, wiring.memory_for(as_applied(trial), record.interval), record);
   return record;
 }
 

@@ -20,13 +20,14 @@ struct Wiring {
   Plan plan;
   /// Places among the plan's signals. Those that nothing reads are left out: they may be echoes of
   /// the controller, which a model would mistake for the plant.
-  std::vector<Index> sensors;
+  std::vector<Index> sensors, references;
 };
 
 struct Record {
   double first_time, interval;
   Matrix signals;  ///< A row for each sample, and a column for each of the plan's signals.
   Matrix surplus;  ///< How far each recorded output was above what the law gives.
+  Matrix limited;  ///< The value of what each limit is on.
   bool completed;
 };
 

@@ -161,20 +161,25 @@ Replay::Replay(const Wiring& wiring, const PlantModel& model, const Record& reco
   place_fences();
 }
 
-/// The way to a limit starts at the signal's mean. For a variable of the law it starts between the
-/// limits, or else at 0.
+/// The way to a limit starts at the mean of what it is on.
 void Replay::place_fences() {
-  for (const auto& [bound, slot] : wiring_.plan.limits) {
-    const auto& signals = wiring_.plan.signals;
-    const auto place =
-        std::ranges::find(signals, bound.name, &Plan::Variable::name) - signals.begin();
-    double from = place < std::ssize(signals) ? record_.signals.col(place).mean()
-                                              : (bound.min + bound.max) / 2;
-    if (!std::isfinite(from)) from = 0;
+  for (Index j = 0; j < record_.limited.cols(); ++j) {
+    const Bound& bound = wiring_.plan.limits[j].bound;
+    const Slot slot = wiring_.plan.limits[j].slot;
+    const bool measured = std::ranges::count(wiring_.plan.signals, slot, &Plan::Variable::slot) > 0;
+    const Eigen::ArrayXd values = record_.limited.col(j);
+    double from = values.mean();
     if (!(from > bound.min && from < bound.max))
-      from = std::isinf(bound.max) ? bound.min + 1 : bound.max - 1;
+      from = std::isinf(bound.max) ? bound.min + 1
+                                   : std::max(bound.max - 1, (bound.min + bound.max) / 2);
     for (const double edge : {bound.min, bound.max}) {
-      if (std::isfinite(edge)) fences_.push_back({slot, from, 1 / (edge - from)});
+      if (!std::isfinite(edge)) continue;
+      // What the law works out may be clamped at its limit, and a level may start at its limit of
+      // 0. That is no near miss, so there touching is put at 0.8, and only passing leads on to 1.
+      const double per = 1 / (edge - from);
+      const bool touched =
+          !measured || (record_.completed && ((values - from) * per).maxCoeff() > 0.999);
+      fences_.push_back(touched ? Fence{slot, edge - 0.16 / per, 5 * per} : Fence{slot, from, per});
     }
   }
 }

@@ -194,6 +194,9 @@ TEST_CASE("the twin finds the best gains in five trials, through flaws that it c
       {"a few samples dropped", spoilt([](Trace& trace, Random& random) {
          keep_samples(trace, [&](size_t k) { return k == 0 || random.uniform() > 0.01; });
        })},
+      {"the reference recorded three samples early", spoilt([](Trace& trace, Random&) {
+         std::shift_left(trace.columns[r_column].begin(), trace.columns[r_column].end(), 3);
+       })},
       {"stamped by the host, in bunches", spoilt([](Trace& trace, Random&) {
          for (double& t : trace.columns[t_column]) t = 0.05 * std::ceil(t / 0.05) + t / 1e3;
        })}};

@@ -115,3 +115,37 @@ def test_a_campaign_ends_when_little_is_left_to_gain(lab, twin):
     lab.run({**campaign, "budget": {"trials": 80}})
     assert lab.json("status")["trials"] == 80
     assert lab.json("best")["cost"]["mean"] > 0.95 * early
+
+
+def test_wider_ranges_and_narrower_ones_are_searched_anew(lab):
+    def run(most, **budget):
+        campaign = mass_campaign(rig={"plant": "mass", "noise": 0.001}, budget=budget)
+        campaign["parameters"]["kp"]["max"] = most
+        lab.run(campaign)
+        return lab.json("best")
+
+    narrow = run(6, trials=40, min_gain_percent=5)
+    wide = run(200, trials=40, min_gain_percent=5)
+    assert wide["cost"]["mean"] < 0.8 * narrow["cost"]["mean"]
+    done = lab.json("status")["trials"]
+    run(4, trials=done + 4)
+    latest = lab.sql(f"SELECT kp FROM trials WHERE trial > {done} ORDER BY cost")
+    assert latest[0][0] == pytest.approx(4, rel=0.02)
+
+
+def test_a_limit_that_is_touched_but_never_passed_is_no_risk(lab):
+    law = {"law": ["u = clamp(kp*(r - y) - kd*v, -5, 5)"], "outputs": ["u"]}
+    lab.run(mass_campaign(rig={"plant": "mass", "noise": 0}, controller=law,
+                          limits={"y": {"min": 0}, "u": {"min": -5, "max": 5}}))
+    assert min(lab.column("SELECT value FROM attempt_values WHERE name = 'twin_stable'")) > 0.95
+
+
+@pytest.mark.parametrize("kind, options", [("serial", []), ("can", ["--can"])])
+def test_a_device_that_gets_its_setpoint_late_still_has_a_twin(lab, kind, options):
+    lab.write(mass_campaign(rig={"plant": "mass", "noise": 0.001},
+                            episode={"duration": 4, "dt": 0.02, "references": {"r": "t >= 0.5"}}))
+    lab.start("emulate", "c.json", "--speed", 8, *options).stdout.readline()
+    lab("run", f"c-{kind}.json")
+    assert lab.column("SELECT twin FROM attempts WHERE trial > 2", f"c-{kind}.db") == 4 * ["in use"]
+    best = lab.json("best", file=f"c-{kind}.json")
+    assert best["cost"]["mean"] < 0.5 * best["baseline"]["cost"]["mean"]
