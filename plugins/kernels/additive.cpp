@@ -6,11 +6,13 @@
 
 namespace gaintune {
 
-/// A sum of functions of a few coordinates each (Wang and Jegelka 2017). For each coordinate,
-/// theta holds the logarithm of its lengthscale over the common one; then, for each, that of its
-/// share of the amplitude; then, for each, the first coordinate of its group. The logarithms of the
-/// common lengthscale and of the amplitude come last. With few trials for each coordinate, it is
-/// the common values that the data can settle.
+/// A sum of functions of a few coordinates each (Wang and Jegelka 2017), and of a remainder over
+/// all of them. Without that, interactions that the trials do not yet reveal would pass for noise.
+/// It has only one lengthscale, so that it cannot stand in for a group.
+///
+/// For each coordinate, theta holds the logarithm of its lengthscale over the common one; then, for
+/// each, that of its share of the amplitude; then, for each, the first coordinate of its group.
+/// With few trials for each coordinate, the data can settle only the common values, which follow.
 class Additive {
  public:
   static sdk::About about() {
@@ -32,6 +34,8 @@ class Additive {
     }
     priors_.push_back(given ? gt_prior{0, 1, 0, 0} : usual);
     priors_.push_back(amplitude_prior(settings));
+    priors_.push_back(whole_lengthscale(dimensions_));
+    priors_.push_back(sdk::log_normal(0.5, 1, 1e-3, 10));
   }
 
   const std::vector<gt_prior>& priors() const { return priors_; }
@@ -39,9 +43,9 @@ class Additive {
   void covariance(const double* theta, const double* a, size_t a_count, const double* b,
                   size_t b_count, double* out) const {
     const Scales scales = scales_in(theta);
-    bool add = false;
+    scales.remainder({a, a_count}).covariance({b, b_count}, false, out);
     for (const Group& group : groups_in(theta)) {
-      scales.term(group, {a, a_count}).covariance({b, b_count}, std::exchange(add, true), out);
+      scales.term(group, {a, a_count}).covariance({b, b_count}, true, out);
     }
   }
 
@@ -53,30 +57,35 @@ class Additive {
   void theta_gradient(const double* theta, const double* points, size_t count,
                       const double* weights, double* out) const {
     const Scales scales = scales_in(theta);
+    const Batch all{points, count};
+    const auto rest = scales.remainder(all).theta_gradient(all, weights);
     std::fill_n(out, priors_.size(), 0.0);
     double* shares = out + dimensions_;
-    double& common = out[3 * dimensions_];
-    double& amplitude = out[3 * dimensions_ + 1];
+    double* common = out + 3 * dimensions_;
+    common[remainder_lengthscale] =
+        std::accumulate(rest.lengthscales.begin(), rest.lengthscales.end(), 0.0);
+    common[amplitude] = common[remainder_share] = 2 * rest.height;
     for (const Group& group : groups_in(theta)) {
-      const auto slopes =
-          scales.term(group, {points, count}).theta_gradient({points, count}, weights);
-      amplitude += 2 * slopes.height;
+      const auto slopes = scales.term(group, all).theta_gradient(all, weights);
+      common[amplitude] += 2 * slopes.height;
       for (size_t i = 0; i < group.size(); ++i) {
-        common += out[group[i]] = slopes.lengthscales[i];
+        out[group[i]] = slopes.lengthscales[i];
         shares[group[i]] = 2 * slopes.height * scales.variances[group[i]] / scales.variance(group);
       }
     }
+    common[lengthscale] = std::accumulate(out, shares, 0.0);
     // One's share grows at the expense of all.
-    for (size_t d = 0; d < dimensions_; ++d) {
-      shares[d] -= amplitude * scales.variances[d] / height(theta);
-    }
+    const double expense = common[amplitude] / height(theta);
+    for (size_t d = 0; d < dimensions_; ++d) shares[d] -= expense * scales.variances[d];
+    common[remainder_share] -= expense * scales.remainder_variance;
   }
 
   void point_gradient(const double* theta, const double* a, size_t a_count, const double* b,
                       size_t b_count, const double* weights, double* out) const {
     const Scales scales = scales_in(theta);
+    scales.remainder({a, a_count}).point_gradient({b, b_count}, weights, false, out);
     for (const Group& group : groups_in(theta)) {
-      scales.term(group, {a, a_count}).point_gradient({b, b_count}, weights, out);
+      scales.term(group, {a, a_count}).point_gradient({b, b_count}, weights, true, out);
     }
   }
 
@@ -91,17 +100,24 @@ class Additive {
   }
 
  private:
-  double height(const double* theta) const { return std::exp(2 * theta[3 * dimensions_ + 1]); }
+  /// The places of the common values' logarithms, at the end of theta.
+  enum Common { lengthscale, amplitude, remainder_lengthscale, remainder_share };
+
+  double height(const double* theta) const {
+    return std::exp(2 * theta[3 * dimensions_ + amplitude]);
+  }
 
   Scales scales_in(const double* theta) const {
-    Scales scales;
-    double total = 0;
+    const double* common = theta + 3 * dimensions_;
+    double total = static_cast<double>(dimensions_) * std::exp(2 * common[remainder_share]);
+    Scales scales{{}, {}, total, std::exp(common[remainder_lengthscale])};
     for (size_t d = 0; d < dimensions_; ++d) {
-      scales.inverse_lengthscales.push_back(std::exp(-theta[d] - theta[3 * dimensions_]));
+      scales.inverse_lengthscales.push_back(std::exp(-theta[d] - common[lengthscale]));
       total += scales.variances.emplace_back(std::exp(2 * theta[dimensions_ + d]));
     }
     const double factor = height(theta) / total;
     for (double& variance : scales.variances) variance *= factor;
+    scales.remainder_variance *= factor;
     return scales;
   }
 

@@ -41,6 +41,7 @@ class Regrouping {
         largest_(largest),
         dimensions_(scales.variances.size()),
         covariance_(readings.noise.asDiagonal()) {
+    scales.remainder(readings.points).covariance(readings.points, true, covariance_.data());
     for (const Group& group : groups_) add(group, 1, covariance_);
     fitness_ = fitness(covariance_);
   }
@@ -134,7 +135,7 @@ class Regrouping {
     // Among so many possible joins some look good by luck, so the prior favours more groups.
     const int more_groups = (groups_[target].empty() ? 1 : 0) - (left.empty() ? 1 : 0);
     const double found = fitness(covariance);
-    if (found + more_groups * std::log(static_cast<double>(dimensions_)) / 2 <= fitness_) {
+    if (found + more_groups * std::log(static_cast<double>(dimensions_)) <= fitness_) {
       return false;
     }
     fitness_ = found;
@@ -164,6 +165,12 @@ Radial<SquaredExponential> Scales::term(const Group& group, Batch a, double sign
   std::vector<Axis> axes;
   for (const size_t member : group) axes.push_back({member, inverse_lengthscales[member]});
   return {std::move(axes), sign * variance(group), 0, a};
+}
+
+Radial<Matern52> Scales::remainder(Batch a) const {
+  std::vector<Axis> axes(variances.size());
+  for (size_t d = 0; d < axes.size(); ++d) axes[d] = {d, 1 / remainder_lengthscale};
+  return {std::move(axes), remainder_variance, 0, a};
 }
 
 std::vector<Group> regroup(std::vector<Group> groups, const Scales& scales,

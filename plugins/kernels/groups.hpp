@@ -1,4 +1,5 @@
-// A sum of squared-exponential terms, each over its own group of coordinates.
+// A sum of squared-exponential terms, each over its own group of coordinates, and of a remainder
+// over all of them.
 #pragma once
 
 #include <vector>
@@ -10,12 +11,14 @@ namespace gaintune {
 
 using Group = std::vector<size_t>;
 
-/// For each coordinate. A group's variance is the sum of its members'.
 struct Scales {
+  /// For each coordinate. A group's variance is the sum of its members'.
   std::vector<double> inverse_lengthscales, variances;
+  double remainder_variance, remainder_lengthscale;
 
   double variance(const Group& group) const;
   Radial<SquaredExponential> term(const Group& group, Batch a, double sign = 1) const;
+  Radial<Matern52> remainder(Batch a) const;
 };
 
 struct Readings {

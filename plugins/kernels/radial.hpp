@@ -89,8 +89,8 @@ class Radial {
     return slopes;
   }
 
-  /// Writes only the columns of its own axes.
-  void point_gradient(Batch b, const double* weights, double* out) const {
+  /// Sets the columns of its own axes, or adds to them.
+  void point_gradient(Batch b, const double* weights, bool add, double* out) const {
     std::vector<double> point(axes_.size());
     std::vector<Lanes> pulls(packs_);
     for (size_t j = 0; j < b.count; ++j, weights += count_) {
@@ -99,8 +99,8 @@ class Radial {
             [&](Place i, const Correlation& found) { pulls[i] = load(weights, i) * found.slope; });
       for (size_t d = 0; d < axes_.size(); ++d) {
         const Lanes sum = pulled(pulls, 0, d, point[d], [](Lanes gap) { return gap; });
-        out[axes_[d].coordinate * b.count + j] =
-            -2 * height_ * axes_[d].inverse_lengthscale * lane_sum(sum);
+        double& slope = out[axes_[d].coordinate * b.count + j];
+        slope = (add ? slope : 0) - 2 * height_ * axes_[d].inverse_lengthscale * lane_sum(sum);
       }
     }
   }

@@ -25,6 +25,12 @@ inline gt_prior amplitude_prior(Value settings) {
 
 inline gt_prior usual_lengthscale(double median) { return sdk::log_normal(median, 0.8, 0.02, 50); }
 
+/// For a term over all coordinates. Distances in the cube grow as the root of its dimension, and so
+/// must the lengthscales (Hvarfner, Hellsten and Nardi 2024).
+inline gt_prior whole_lengthscale(size_t dimensions) {
+  return usual_lengthscale(0.3 * std::sqrt(static_cast<double>(dimensions)));
+}
+
 inline std::vector<gt_prior> lengthscale_priors(Value settings, size_t dimensions,
                                                 const gt_prior& usual) {
   std::vector<gt_prior> priors;

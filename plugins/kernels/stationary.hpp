@@ -24,10 +24,7 @@ class Stationary {
   }
 
   Stationary(Value settings, const gt_context& context) : dimensions_(context.dimensions) {
-    // Distances in the cube grow as the root of its dimension, and so must the lengthscales
-    // (Hvarfner, Hellsten and Nardi 2024).
-    const double usual = 0.3 * std::sqrt(static_cast<double>(dimensions_));
-    priors_ = lengthscale_priors(settings, dimensions_, usual_lengthscale(usual));
+    priors_ = lengthscale_priors(settings, dimensions_, whole_lengthscale(dimensions_));
     priors_.push_back(amplitude_prior(settings));
     if constexpr (shaped) {
       priors_.push_back(prior_of(settings, Profile::shape_name, Profile::shape_prior()));
@@ -56,7 +53,7 @@ class Stationary {
 
   void point_gradient(const double* theta, const double* a, size_t a_count, const double* b,
                       size_t b_count, const double* weights, double* out) const {
-    term(theta, {a, a_count}).point_gradient({b, b_count}, weights, out);
+    term(theta, {a, a_count}).point_gradient({b, b_count}, weights, false, out);
   }
 
  private:

@@ -5,14 +5,15 @@ namespace gaintune::testing {
 namespace {
 
 /// Coordinates 0 and 7 act together, as do 2, 3 and 9; the others act alone.
-Observations grouped_data(Index count) {
+Observations grouped_data(Index count, Index dimensions = 10) {
   Random random(1);
-  const Points x = random_points(count, 10, 2);
+  const Points x = random_points(count, dimensions, 2);
   const auto at = [&](Index d) -> Eigen::ArrayXd { return x.col(d); };
   const Vector values = (3 * (at(0) - at(7))).cos() + (2 * (at(2) + at(3) + at(9))).sin() +
                         0.3 * (5 * x.middleCols(4, 3).array()).sin().rowwise().sum() +
                         at(1) * at(1);
-  return {x, values + 0.03 * normal_vector(count, random)};
+  const Vector others = (x.rightCols(dimensions - 10).array() - 0.3).square().rowwise().sum();
+  return {x, values + others + 0.03 * normal_vector(count, random)};
 }
 
 Vector fitted_scales(const std::string& name, const std::string& settings) {
@@ -34,6 +35,13 @@ TEST_CASE("the additive kernel finds the groups, from none and from wrong ones")
   const Kernel pairs(bundled(GT_KERNEL, "additive", 10, R"({"largest_group": 2})"));
   const Vector found = fit_hyperparameters(pairs, grouped_data(120), {}).segment(20, 10);
   for (const double group : found) CHECK((found.array() == group).count() <= 2);
+}
+
+TEST_CASE("the additive kernel finds the groups among 40 parameters") {
+  const Kernel kernel(bundled(GT_KERNEL, "additive", 40));
+  Vector groups = Vector::LinSpaced(40, 0, 39);
+  groups.head(10) << 0, 1, 2, 2, 4, 5, 6, 0, 8, 2;
+  CHECK(fit_hyperparameters(kernel, grouped_data(300, 40), {}).segment(80, 40) == groups);
 }
 
 TEST_CASE("a kernel's hyperparameters can be fixed, bounded and given priors") {

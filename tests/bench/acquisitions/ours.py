@@ -28,3 +28,9 @@ class Gaintune:
         print(file=self.process.stdin, flush=True)
         self.seconds, self.mebibytes, *point = map(float, self.process.stdout.readline().split())
         return np.array(point)
+
+
+def our_regret(search, problem, seed):
+    """Of the best trial."""
+    with Gaintune(search, problem.dimensions, seed) as ours:
+        return min(problem.campaign(ours, seed)) - problem.minimum

@@ -30,6 +30,16 @@ class Problem:
         power = math.ceil(math.log2(self.opening))
         return qmc.Sobol(self.dimensions, seed=seed).random_base2(power)[:self.opening]
 
+    def campaign(self, contender, seed):
+        """The costs, in order."""
+        costs = []
+        opening = self.opening_points(seed)
+        for trial in range(self.trials):
+            point = opening[trial] if trial < self.opening else contender.ask()
+            costs.append(self.cost(point))
+            contender.tell(point, costs[-1])
+        return costs
+
 
 def branin(unit):
     x, y = 15 * unit[0] - 5, 15 * unit[1]
@@ -56,6 +66,15 @@ def pole(unit):
     return json.loads(done.stdout)["cost"]
 
 
+def forty(x):
+    """Ten Branin functions, five valleys of three parameters, and five waves, all shuffled."""
+    x = x[np.random.default_rng(0).permutation(40)]
+    triples = x[20:35].reshape(5, 3) - [0.3, 0.6, 0.7]
+    return float(sum(branin(pair) - BRANIN.minimum for pair in x[:20].reshape(10, 2)) / 50
+                 + (1 - np.cos(3 * triples.sum(axis=1))).sum() + (triples ** 2).sum()
+                 + (1 - np.cos(7 * (x[35:] - 0.2))).sum() / 2)
+
+
 def waves(x):
     """Of a point, or of each row."""
     i = np.arange(x.shape[-1])
@@ -72,4 +91,6 @@ def noisy_waves(trials, dimensions, seed):
 
 BRANIN = Problem("Branin", branin, 2, 0.39788736, opening=5, trials=20)
 HARTMANN = Problem("Hartmann-6", hartmann, 6, -3.32236801, opening=15, trials=30)
-POLE = Problem("pole", pole, 2, 0, opening=4, trials=10, spans_decades=True)
+# The pole's minimum is the lowest that Nelder-Mead found, near (0.414, 0.476).
+POLE = Problem("pole", pole, 2, 0.03897484, opening=4, trials=10, spans_decades=True)
+FORTY = Problem("forty", forty, 40, 0, opening=20, trials=200)
