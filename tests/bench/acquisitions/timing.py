@@ -66,8 +66,8 @@ def time_ask(size, seed):
     names = [f"x{i}" for i in range(size[1])]
     with tempfile.TemporaryDirectory() as folder:
         campaign, trials = Path(folder, "c.json"), Path(folder, "trials.csv")
-        campaign.write_text(json.dumps({"parameters": {name: {"min": 0, "max": 1} for name in names},
-                                        "rig": {"driver": "external"}}))
+        parameters = {name: {"min": 0, "max": 1} for name in names}
+        campaign.write_text(json.dumps({"parameters": parameters, "rig": {"driver": "external"}}))
         np.savetxt(trials, np.column_stack(noisy_waves(*size, seed)), delimiter=",",
                    header=",".join([*names, "cost"]), comments="")
         process_seconds("import", campaign, trials)
