@@ -81,7 +81,7 @@ PluginChoice read_choice(gt_kind kind, Value value, const char* key) {
 }
 
 SearchOptions read_search(Value value) {
-  value.allow({"kernel", "acquisition", "max_step", "initial", "timeout"});
+  value.allow({"kernel", "acquisition", "twin", "max_step", "initial", "timeout"});
   SearchOptions search;
   if (const auto kernel = value.find("kernel")) {
     search.kernel = read_choice(GT_KERNEL, *kernel, "name");
@@ -90,6 +90,11 @@ SearchOptions read_search(Value value) {
     search.acquisition = read_choice(GT_ACQUISITION, *acquisition, "name");
     search.whole_box = true;
   }
+  if (const auto twin = value.find("twin")) {
+    search.twin = twin->boolean();
+    if (search.twin && search.whole_box)
+      twin->fail(R"(the twin is part of the default search, so leave out "acquisition")");
+  }
   if (const auto step = value.find("max_step")) {
     search.max_step = step->positive();
     if (*search.max_step > 1) step->refuse("a fraction of the range, 1 at most");
@@ -97,6 +102,16 @@ SearchOptions read_search(Value value) {
   if (const auto initial = value.find("initial")) search.initial = initial->integer(1, most_trials);
   if (const auto timeout = value.find("timeout")) search.timeout = timeout->positive();
   return search;
+}
+
+/// The default search's process has only to add detail to a bowl or a twin, so it expects
+/// lengthscales of half the kernel's own.
+void shorten_lengthscales(Campaign& campaign) {
+  const double usual = 0.21 * std::sqrt(static_cast<double>(campaign.parameters.size()));
+  const Json settings{
+      {"lengthscale", {{"mean", usual}, {"std", 1.1 * usual}, {"min", 0.02}, {"max", 50}}}};
+  campaign.search.defaults = std::make_shared<const Tree>(settings, "search.kernel");
+  campaign.search.kernel.block = campaign.search.defaults->root();
 }
 
 Safety read_safety(Value value, const Campaign& campaign) {
@@ -118,7 +133,11 @@ Safety read_safety(Value value, const Campaign& campaign) {
 }
 
 void read_budget(Value value, Campaign& campaign) {
-  value.allow({"trials", "hours", "unstable"});
+  value.allow({"trials", "hours", "unstable", "min_gain_percent"});
+  if (const auto gain = value.find("min_gain_percent")) {
+    campaign.min_gain_percent = gain->positive();
+    if (*campaign.min_gain_percent >= 100) gain->refuse("a percentage below 100");
+  }
   if (const auto hours = value.find("hours")) {
     campaign.hours = hours->positive();
     campaign.trials = most_trials;
@@ -138,10 +157,16 @@ Values Campaign::choose(Value given) const {
   for (const Parameter& parameter : parameters) {
     const bool chosen = given.find(parameter.name) || !parameter.start;
     const double value = chosen ? parameter.value_of(given[parameter.name]) : *parameter.start;
-    parameter.require_allowed(value, parameter.name);
+    parameter.require_allowed(value,
+                              given.path() + (given.path().empty() ? "" : ".") + parameter.name);
     values.push_back(parameter.named(value));
   }
   return values;
+}
+
+bool Campaign::in_words(const std::string& name) const {
+  const auto parameter = std::ranges::find(parameters, name, &Parameter::name);
+  return parameter != parameters.end() && parameter->words();
 }
 
 Names Campaign::gain_names() const {
@@ -190,6 +215,8 @@ Campaign read_campaign(Document document) {
   if (const auto bounds = root.find("constraints")) campaign.constraints = read_bounds(*bounds);
   if (const auto bounds = root.find("limits")) campaign.limits = read_bounds(*bounds);
   if (const auto search = root.find("search")) campaign.search = read_search(*search);
+  if (!campaign.search.whole_box && !(root.find("search") && root["search"].find("kernel")))
+    shorten_lengthscales(campaign);
 
   campaign.trials = std::max<int64_t>(30, 10 * std::ssize(campaign.parameters));
   if (const auto budget = root.find("budget")) read_budget(*budget, campaign);

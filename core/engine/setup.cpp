@@ -35,13 +35,16 @@ Setup::Setup(Document document)
     : campaign_(read_campaign(std::move(document))),
       catalogue_(campaign_.plugin_path),
       findings_(unpack<Findings>(check_apart([this] { return pack(examine()); }))),
+      plan_(make_plan(campaign_, findings_.shape)),
       search_(campaign_, catalogue_, findings_.shape.physical) {}
 
 Setup::Findings Setup::examine() const {
   Findings findings;
   const Library rig = load(catalogue_, campaign_.rig);
   findings.shape = shape_of(make_rig_plugin(rig, campaign_));
-  findings.recorded = make_plan(campaign_, findings.shape).recorded_names();
+  make_plan(campaign_, findings.shape);
+  if (const auto safety = campaign_.tree->root().find("safety"); safety && findings.shape.external)
+    safety->fail("gaintune does not drive this rig, so it cannot see to this");
   for (const gt_setting& setting : std::span(rig.plugin().settings, rig.plugin().setting_count)) {
     if (setting.connection != 0) findings.connection_settings.emplace_back(setting.name);
   }
@@ -59,6 +62,12 @@ Setup::Findings Setup::examine() const {
   return findings;
 }
 
+void Setup::require_external() const {
+  if (shape().external) return;
+  throw InputError(
+      R"(gaintune runs this rig itself; `ask` and `tell` need "rig": {"driver": "external"})");
+}
+
 Values Setup::gains_for(const Values& parameters) const {
   return design_gains(campaign_, findings_.model, parameters);
 }
@@ -67,9 +76,9 @@ Proposal Setup::proposal_of(const Values& parameters, Origin origin) const {
   return {0, origin, parameters, gains_for(parameters), {}, {}};
 }
 
-Proposal Setup::propose(const History& history, int64_t trial) const {
-  return search_.propose(history, trial,
-                         [this](const Values& parameters) { return gains_for(parameters); });
+Proposal Setup::propose(const History& history, int64_t trial, const Traces& traces) const {
+  return search_.propose(
+      history, trial, [this](const Values& parameters) { return gains_for(parameters); }, traces);
 }
 
 void Setup::check_first_trial() const {
@@ -77,7 +86,7 @@ void Setup::check_first_trial() const {
     if (parameter.start)
       parameter.require_allowed(*parameter.start, "parameters." + parameter.name + ".start");
   }
-  if (campaign_.controller.lqr) check_apart([this] { return pack(propose({}, 1)); });
+  if (campaign_.controller.lqr) check_apart([this] { return pack(propose({}, 1, {})); });
 }
 
 }  // namespace gaintune

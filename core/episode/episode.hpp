@@ -49,11 +49,6 @@ class Episode {
   Outcome finish(Outcome reported);
 
  private:
-  struct Tally {
-    std::unique_ptr<Reducer> reducer;
-    bool spoilt = false;  ///< By a NaN.
-  };
-
   bool admit(std::optional<double> t);
   void check_limits();
   void check(const Bound& bound, double value);
@@ -66,7 +61,7 @@ class Episode {
   const Plan& plan_;
   Use use_;
   Memory memory_;
-  std::vector<Tally> tallies_;
+  std::vector<Accumulator> tallies_;
   Chunk chunk_;
   int64_t samples_ = 0;
   double first_t_ = 0, longest_gap_ = 0;
@@ -74,5 +69,11 @@ class Episode {
   Instant instant_{0, 0};
   std::optional<Outcome> verdict_;
 };
+
+inline constexpr const char* cost_not_finite = "the cost was not finite";
+
+/// Holds a completed episode's cost and metrics to the campaign: it becomes unstable, feasible or
+/// neither. Says what it lacks, if it cannot be judged.
+std::optional<std::string> judge(const Campaign& campaign, Outcome& outcome);
 
 }  // namespace gaintune

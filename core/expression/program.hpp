@@ -2,6 +2,7 @@
 // operation, comparisons and clamps too, so that a dead sensor cannot pass for a valid reading.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -24,9 +25,20 @@ class Memory {
   }
   double& operator[](Slot slot) { return values_[slot]; }
   double operator[](Slot slot) const { return values_[slot]; }
+  size_t size() const { return values_.size(); }
 
  private:
   std::vector<double> values_;
+};
+
+/// A value in each of several runs that advance in step, so that one instruction serves them all.
+inline constexpr int lanes_abreast = 16;
+struct alignas(64) LaneValues : std::array<double, lanes_abreast> {};
+
+/// An operator or a function, on one run and on all lanes.
+struct Operator {
+  double (*single)(double, double, double);
+  void (*across)(LaneValues& to, const LaneValues& a, const LaneValues& b, const LaneValues& c);
 };
 
 /// What an expression may refer to.
@@ -49,10 +61,13 @@ class Program {
   }
   void copy(Slot from, Slot to);
   void run(Memory& memory) const;
+  /// `memory` has an element for each slot.
+  void run(std::vector<LaneValues>& memory) const;
+  bool reads(Slot slot) const;
 
  private:
   struct Instruction {
-    double (*operation)(double, double, double);
+    Operator operation;
     Slot to, a, b, c;
   };
   std::vector<Instruction> code_;

@@ -2,16 +2,12 @@
 // hidden state enters, so a resumed campaign makes the very trials of an unbroken one.
 #pragma once
 
-#include <functional>
-
 #include "core/campaign/campaign.hpp"
 #include "core/loader/catalogue.hpp"
+#include "core/search/guide.hpp"
+#include "core/search/lessons.hpp"
 
 namespace gaintune {
-
-/// The gains that go with some parameters. Throws std::runtime_error, saying why, for parameters
-/// that must not reach the rig.
-using GainsFor = std::function<Values(const Values& parameters)>;
 
 class Search {
  public:
@@ -19,11 +15,14 @@ class Search {
   Search(const Campaign& campaign, const Catalogue& catalogue, bool physical);
 
   /// After a numerical failure this repeats the best trial, with the reason as its note. It throws
-  /// only if there is nothing safe to offer.
-  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for) const;
+  /// only if there is nothing safe to offer. `traces` are those of `lesson_trials`.
+  Proposal propose(const History& history, int64_t trial, const GainsFor& gains_for,
+                   const Traces& traces = {}) const;
 
   const Library& kernel() const { return kernel_; }
   const Library& acquisition() const { return acquisition_; }
+  /// The acquisition draws its points, with no model.
+  bool draws() const;
   /// As a fraction of each range; 1 if steps are not bounded.
   double max_step() const { return max_step_; }
 
