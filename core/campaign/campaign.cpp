@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "gaintune/prior.hpp"
+
 namespace gaintune {
 namespace {
 
@@ -81,7 +83,8 @@ PluginChoice read_choice(gt_kind kind, Value value, const char* key) {
 }
 
 SearchOptions read_search(Value value) {
-  value.allow({"kernel", "acquisition", "twin", "max_step", "initial", "timeout"});
+  value.allow(
+      {"kernel", "acquisition", "noise", "cost_scale", "twin", "max_step", "initial", "timeout"});
   SearchOptions search;
   if (const auto kernel = value.find("kernel")) {
     search.kernel = read_choice(GT_KERNEL, *kernel, "name");
@@ -94,6 +97,13 @@ SearchOptions read_search(Value value) {
     search.twin = twin->boolean();
     if (search.twin && search.whole_box)
       twin->fail(R"(the twin is part of the default search, so leave out "acquisition")");
+  }
+  search.noise = value.find("noise");
+  if (search.noise) sdk::read_prior(*search.noise, {});
+  if (const auto scale = value.find("cost_scale")) {
+    search.cost_scale = std::exp(sdk::logarithm_of(*scale));
+    if (!search.whole_box)
+      scale->fail(R"(the default search needs its warp, so name an "acquisition")");
   }
   if (const auto step = value.find("max_step")) {
     search.max_step = step->positive();

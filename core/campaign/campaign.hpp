@@ -37,6 +37,8 @@ struct SearchOptions {
   bool whole_box = false;  ///< An acquisition was named, which asks for the textbook method.
   std::shared_ptr<const Tree> defaults;  ///< Owns the settings of a kernel that was not named.
   bool twin = true;
+  std::optional<Value> noise;        ///< For sdk::read_prior, in the cost's units.
+  std::optional<double> cost_scale;  ///< The model's unit, for costs that are not to be warped.
   std::optional<double> max_step;
   std::optional<int64_t> initial;  ///< Trials before the model takes over, the start included.
   double timeout = 300;

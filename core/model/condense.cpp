@@ -9,9 +9,17 @@
 namespace gaintune {
 namespace {
 
-/// A quarter are the latest, since the variance falls fully only at the basis, and the search
-/// would else return to them. A quarter are the lowest, where detail matters. The rest are spread.
-std::vector<Index> basis_rows(const Vector& values, Index size) {
+/// A lower triangle R with R' R = I - settled' settled.
+Matrix root_of_remainder(const Matrix& settled) {
+  Matrix remainder = lower_gram(settled, -1);
+  remainder.diagonal().array() += 1 + 1e-12;
+  // Reversing rows and columns turns L L' into the R' R that is wanted.
+  return cholesky(remainder.transpose().reverse()).transpose().reverse();
+}
+
+}  // namespace
+
+std::vector<Index> telling_rows(const Vector& values, Index size) {
   const Index quarter = size / 4;
   std::vector<Index> rest(values.size());
   std::iota(rest.begin(), rest.end(), 0);
@@ -22,18 +30,9 @@ std::vector<Index> basis_rows(const Vector& values, Index size) {
   for (const Index i : evenly(size - 2 * quarter, std::ssize(rest) - quarter)) {
     rows.push_back(rest[quarter + i]);
   }
+  std::ranges::sort(rows);
   return rows;
 }
-
-/// A lower triangle R with R' R = I - settled' settled.
-Matrix root_of_remainder(const Matrix& settled) {
-  Matrix remainder = lower_gram(settled, -1);
-  remainder.diagonal().array() += 1 + 1e-12;
-  // Reversing rows and columns turns L L' into the R' R that is wanted.
-  return cholesky(remainder.transpose().reverse()).transpose().reverse();
-}
-
-}  // namespace
 
 Condensed condense_exactly(const Kernel& kernel, const Vector& theta, const Observations& data,
                            double noise_variance) {
@@ -56,7 +55,7 @@ Condensed condense_exactly(const Kernel& kernel, const Vector& theta, const Obse
 Condensed condense_onto(Index size, const Kernel& kernel, const Vector& theta,
                         const Observations& data, double noise_variance) {
   constexpr Index batch = 256;
-  Condensed result{data.points(basis_rows(data.values, size), Eigen::all), {}, 0, {}};
+  Condensed result{data.points(telling_rows(data.values, size), Eigen::all), {}, 0, {}};
   Matrix prior = kernel.lower_covariance(theta, result.basis);
   prior.diagonal() *= 1 + 1e-9;  // trials may repeat
   const Matrix unmixer = inverse_cholesky(prior);

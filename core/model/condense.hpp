@@ -15,6 +15,11 @@ struct Condensed {
   Vector weights;
 };
 
+/// `size` of the rows, in order. A quarter are the latest, since the variance falls fully only at
+/// a basis, and the search would else return to them. A quarter are the lowest, where detail
+/// matters. The rest are spread.
+std::vector<Index> telling_rows(const Vector& values, Index size);
+
 /// The basis is the observations, the whitener L^-1, and the weights K^-1 (y - level).
 Condensed condense_exactly(const Kernel& kernel, const Vector& theta, const Observations& data,
                            double noise_variance);

@@ -41,10 +41,7 @@ Stability::Stability(const Points& stable, const Points& unstable)
   }
   lengthscale_ = best_lengthscale;
   weights_ = sign.cwiseProduct(best->gradient);
-  const Vector root = best->precision.cwiseMax(0).cwiseSqrt();
-  Matrix inner = root.asDiagonal() * best_covariance * root.asDiagonal();
-  inner.diagonal().array() += 1;
-  whitener_ = inverse_cholesky(inner) * root.cwiseProduct(sign).asDiagonal();
+  whitener_ = site_whitener(best_covariance, *best) * sign.asDiagonal();
 }
 
 Matrix Stability::bends(const Points& centred) const {

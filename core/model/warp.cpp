@@ -32,6 +32,12 @@ Standardiser::Standardiser(const Vector& values)
 Warp::Warp(const Vector& costs, double knee)
     : lowest_(costs.minCoeff()), offset_(offset_for(costs)), knee_(knee) {}
 
+Warp Warp::straight(const Vector& costs) {
+  Warp warp(costs);
+  warp.offset_ = 1e20 * std::max(warp.offset_, costs.maxCoeff() - warp.lowest_);
+  return warp;
+}
+
 double Warp::logarithm(double cost) const {
   const double above = (cost - lowest_) / offset_;
   if (1 + above < toe) return std::log(toe) - std::log(2 - (1 + above) / toe);

@@ -24,7 +24,11 @@ class Warp {
  public:
   /// The second logarithm begins at the level `knee`.
   explicit Warp(const Vector& costs, double knee = 2);
+  /// One whose offset is so large that it does not bend these costs.
+  static Warp straight(const Vector& costs);
 
+  /// The rise in level for a unit of cost, at the lowest.
+  double slope() const { return 1 / offset_; }
   /// Of any finite cost, seen or not.
   double level(double cost) const;
   Vector operator()(const Vector& costs) const;

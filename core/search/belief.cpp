@@ -36,6 +36,19 @@ Field warily(Field log_stable) {
   return log_stable;
 }
 
+/// The rows worth a whole prediction: all, or in a long campaign the feasible ones that the model
+/// holds cheapest, and then the latest.
+std::vector<Index> contenders(const Evidence& evidence, const GaussianProcess& cost) {
+  std::vector<Index> rows = evenly(evidence.points.rows(), evidence.points.rows());
+  if (std::ssize(rows) <= GaussianProcess::most_exact) return rows;
+  const Vector mean = cost.mean(evidence.points);
+  std::ranges::sort(rows, {}, [&](Index i) {
+    return std::pair(evidence.completed[i]->outcome.feasible ? mean(i) : HUGE_VAL, -i);
+  });
+  rows.resize(GaussianProcess::most_exact);
+  return rows;
+}
+
 }  // namespace
 
 Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
@@ -51,12 +64,13 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
   }
   for (const Bound& bound : campaign.constraints)
     constraints_.emplace_back(kernel, evidence, bound, guide);
-  rank(evidence);
+  const Evidence leading = evidence.only(contenders(evidence, cost()));
+  rank(leading);
   if (textbook_) return;
   if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
     fit_bowl(evidence, derive_seed(derive_seed(~campaign.seed, evidence.points.rows()),
                                    evidence.failures.rows()));
-    rank(evidence);
+    rank(leading);
   }
   incumbent_ -= margin_for(evidence, guide != nullptr) / model_.scale.spread;
 }

@@ -4,35 +4,40 @@
 #include <numeric>
 
 #include "core/search/forecast.hpp"
+#include "gaintune/prior.hpp"
 
 namespace gaintune {
 namespace {
 
-/// The model's time grows with the cube of its trials. Past this it keeps the cheapest half, and
-/// an even spread of the others.
-constexpr size_t most_modelled = 1000;
+/// Up to here the model's time is level (see GaussianProcess). Past it, a quarter of the trials
+/// kept are the latest, a quarter the cheapest, and the rest an even spread.
+constexpr Index most_modelled = 12000;
 
 void thin(std::vector<const Trial*>& trials) {
-  if (trials.size() <= most_modelled) return;
-  std::ranges::stable_sort(trials, {}, [](const Trial* trial) {
-    return std::pair(!trial->outcome.feasible, *trial->outcome.cost);
-  });
-  constexpr size_t half = most_modelled / 2;
-  for (size_t i = 0; i < half; ++i)
-    trials[half + i] = trials[half + i * (trials.size() - half) / half];
-  trials.resize(most_modelled);
+  if (std::ssize(trials) <= most_modelled) return;
+  Vector costs(trials.size());
+  for (Index i = 0; i < costs.size(); ++i) {
+    costs(i) = trials[i]->outcome.feasible ? *trials[i]->outcome.cost : HUGE_VAL;
+  }
+  std::vector<const Trial*> kept;
+  for (const Index row : telling_rows(costs, most_modelled)) kept.push_back(trials[row]);
+  trials = std::move(kept);
 }
 
 /// The default search bends costs sooner. And when its first readings are alike, it does not take
 /// the cost to be flat: a controller's changes by a good part of itself.
 Warp warp_for(const Campaign& campaign, const Evidence& evidence, const Guide* guide) {
   if (guide != nullptr) return guide->warp();
+  if (campaign.search.cost_scale) return Warp::straight(evidence.costs);
   return campaign.search.whole_box ? Warp(evidence.costs) : Warp(evidence.costs, 1);
 }
 
-Standardiser scale_for(const Campaign& campaign, const Vector& levels, const Guide* guide) {
+Standardiser scale_for(const Campaign& campaign, const Warp& warp, const Vector& costs,
+                       const Guide* guide) {
   if (guide != nullptr) return {0, usual_twin_error};
+  const Vector levels = warp(costs);
   const Standardiser own(levels);
+  if (campaign.search.cost_scale) return {own.centre, *campaign.search.cost_scale * warp.slope()};
   if (campaign.search.whole_box) return own;
   return {own.centre, std::hypot(levels.maxCoeff() > levels.minCoeff() ? own.spread : 0, 0.5)};
 }
@@ -47,6 +52,16 @@ Observations observations_of(const Campaign& campaign, const Points& points, con
   const Vector misfit = 0.2 * levels.cwiseMax(guess.level.value);
   return {points, scale(levels - guess.level.value),
           (misfit.cwiseAbs2() + guess.doubt.cwiseAbs2()) / (scale.spread * scale.spread)};
+}
+
+/// `unit` is the cost that makes one of the model's units.
+gt_prior noise_prior(const Campaign& campaign, double unit) {
+  const auto shifted = [](const gt_prior& prior, double by) {
+    return gt_prior{prior.mean + by, prior.deviation, prior.lower + by, prior.upper + by};
+  };
+  if (!campaign.search.noise) return usual_noise_prior();
+  const gt_prior usual = shifted(usual_noise_prior(), std::log(unit));
+  return shifted(sdk::read_prior(*campaign.search.noise, usual), -std::log(unit));
 }
 
 }  // namespace
@@ -94,18 +109,22 @@ Evidence::Evidence(const Space& space, const History& history) {
 }
 
 Evidence Evidence::round(const Vector& centre, Index most) const {
-  Evidence near = *this;
-  if (points.rows() <= most) return near;
+  if (points.rows() <= most) return *this;
   const Vector distances = (points.rowwise() - centre.transpose()).rowwise().squaredNorm();
   std::vector<Index> rows(points.rows());
   std::iota(rows.rbegin(), rows.rend(), 0);  // the latest first, among equals
   std::ranges::stable_sort(rows, {}, [&](Index i) { return distances(i); });
   rows.resize(most);
-  near.completed.clear();
-  for (const Index row : rows) near.completed.push_back(completed[row]);
-  near.points = points(rows, Eigen::all);
-  near.costs = costs(rows);
-  return near;
+  return only(rows);
+}
+
+Evidence Evidence::only(const std::vector<Index>& rows) const {
+  Evidence some = *this;
+  some.completed.clear();
+  for (const Index row : rows) some.completed.push_back(completed[row]);
+  some.points = points(rows, Eigen::all);
+  some.costs = costs(rows);
+  return some;
 }
 
 bool Evidence::failed_at(const Vector& point) const {
@@ -134,10 +153,11 @@ std::optional<Index> Evidence::cheapest(const Campaign& campaign) const {
 CostModel::CostModel(const Campaign& campaign, const Kernel& kernel, const Evidence& evidence,
                      const Guide* guide)
     : warp(warp_for(campaign, evidence, guide)),
-      scale(scale_for(campaign, warp(evidence.costs), guide)),
+      scale(scale_for(campaign, warp, evidence.costs, guide)),
       data(observations_of(campaign, evidence.points, warp(evidence.costs), scale, guide)),
       hyperparameters(fit_hyperparameters(
-          kernel, data, guide != nullptr ? Hyperparameters() : evidence.hyperparameters)),
+          kernel, data, guide != nullptr ? Hyperparameters() : evidence.hyperparameters,
+          noise_prior(campaign, scale.spread / warp.slope()))),
       process(kernel, hyperparameters, data) {}
 
 Points spread_rows(const Points& points, Index most) {

@@ -25,6 +25,8 @@ struct Evidence {
 
   /// With only the `most` completed trials that are nearest to `centre`.
   Evidence round(const Vector& centre, Index most) const;
+  /// With only these rows of the completed trials.
+  Evidence only(const std::vector<Index>& rows) const;
   bool failed_at(const Vector& point) const;
   /// The rows of `points` that are fit to use: feasible, within the ranges, and never unstable.
   std::vector<Index> usable(const Campaign& campaign) const;

@@ -4,7 +4,6 @@
 
 #include "core/numerics/minimise.hpp"
 #include "core/numerics/sobol.hpp"
-#include "gaintune/random.hpp"
 
 namespace gaintune {
 namespace {
@@ -41,26 +40,6 @@ class Ranking {
   std::vector<Candidate> candidates_;
 };
 
-Points first_candidates(const Box& box, const Points& promising, uint64_t seed,
-                        const Effort& effort) {
-  // The spread overhangs the box, so that some of it lands on the faces, where optima often are.
-  const Vector width = box.upper - box.lower;
-  Points points = sobol_points({box.lower - width / 20, box.upper + width / 20},
-                               derive_seed(seed, 0), 0, effort.spread + effort.local);
-  Random random(derive_seed(seed, 1));
-  for (Index i = 0; i < effort.local; ++i) {
-    const double reach = 0.3 * std::pow(0.01, random.uniform());
-    for (Index j = 0; j < points.cols(); ++j) {
-      points(effort.spread + i, j) = promising(i % std::min<Index>(promising.rows(), 4), j) +
-                                     reach * width(j) * random.normal();
-    }
-  }
-  for (Index j = 0; j < points.cols(); ++j) {
-    points.col(j) = points.col(j).cwiseMax(box.lower(j)).cwiseMin(box.upper(j));
-  }
-  return points;
-}
-
 Points climb(const Score& score, const Space& space, const Box& box,
              const std::vector<Candidate>& candidates, const Effort& effort) {
   const double size = (box.upper - box.lower).norm();
@@ -95,7 +74,7 @@ Points climb(const Score& score, const Space& space, const Box& box,
 std::vector<Vector> maximise(const Score& score, const Space& space, const Box& box,
                              const Points& promising, uint64_t seed, const Effort& effort) {
   Ranking ranking(score, space);
-  ranking.add(first_candidates(box, promising, seed, effort));
+  ranking.add(scouting_points(box, effort.spread, effort.local, promising, seed));
   if (ranking.best_first().empty()) return {};
   ranking.add(climb(score, space, box, ranking.best_first(), effort));
   for (int move = 0; move < discrete_moves; ++move) {
