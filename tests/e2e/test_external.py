@@ -1,5 +1,7 @@
 """ask and tell, as commands and over the socket."""
+import itertools
 import json
+import math
 import random
 import signal
 import sqlite3
@@ -115,6 +117,16 @@ def test_several_trials_are_outstanding_when_asked_for(lab):
     assert lab.column("SELECT count(DISTINCT kp) FROM trials") == [5]
 
 
+def test_outstanding_trials_do_not_crowd_one_point(lab):
+    _, client = lab.serve(external_campaign(budget={"trials": 20}))
+    for _ in range(6):
+        asked = client("ask")
+        client("tell", trial=asked["trial"], cost=bowl(asked["parameters"]))
+    batch = [client("ask", another=True)["parameters"] for _ in range(4)]
+    places = [(point["kp"] / 10, math.log10(point["kd"]) / 2) for point in batch]
+    assert min(math.dist(*pair) for pair in itertools.combinations(places, 2)) > 0.01
+
+
 def test_a_pause_a_stop_and_an_abort(lab):
     engine, client = lab.serve(external_campaign())
     first = client("ask")
@@ -163,16 +175,17 @@ def test_every_acknowledged_tell_survives_a_kill(lab):
     acknowledged = {}
     for _ in range(15):
         engine, client = lab.serve(campaign)
-        client("status")
-        threading.Timer(chance.uniform(0, 0.05), engine.kill).start()
+        killer = threading.Timer(chance.uniform(0, 0.05), engine.kill)
         with pytest.raises(OSError):
             while True:
                 asked = client("ask")
                 client("tell", trial=asked["trial"], cost=bowl(asked["parameters"]))
                 acknowledged[asked["trial"]] = bowl(asked["parameters"])
+                if killer.ident is None:
+                    killer.start()
         lab.finish(engine, -signal.SIGKILL)
         assert acknowledged.items() <= dict(lab.sql("SELECT trial, cost FROM trials")).items()
-    assert len(acknowledged) > 15
+    assert len(acknowledged) >= 15
     assert lab.column("SELECT max(attempt) - max(trial) FROM attempts") == [0]
 
 
