@@ -77,7 +77,7 @@ struct MassRig {
     return outcome;
   }
 
-  double true_cost(Proposal proposal) const {
+  double true_cost(const Proposal& proposal) const {
     Trace unused;
     double total = 0;
     for (uint64_t seed = 0; seed < 8; ++seed)
@@ -200,8 +200,9 @@ TEST_CASE("the twin finds the best gains in five trials, through flaws that it c
       {"stamped by the host, in bunches", spoilt([](Trace& trace, Random&) {
          for (double& t : trace.columns[t_column]) t = 0.05 * std::ceil(t / 0.05) + t / 1e3;
        })}};
-  for (const auto& [name, rig] : rigs) {
-    INFO(name);
+  for (const auto& entry : rigs) {
+    INFO(entry.first);
+    const MassRig& rig = entry.second;
     Lab lab(rig, "");
     CHECK(lab.search(5).best_cost() < 1.05 * rig.least_cost());
     CHECK(lab.twin_state() == twin_in_use);
@@ -228,8 +229,9 @@ TEST_CASE(
          for (const Column column : {y_column, v_column, u_column})
            std::ranges::generate(trace.columns[column], [&] { return random.normal(); });
        })}};
-  for (const auto& [reason, rig] : rigs) {
-    INFO(reason);
+  for (const auto& entry : rigs) {
+    INFO(entry.first);
+    const auto& [reason, rig] = entry;
     Lab lab(rig, "");
     Lab without(rig, no_twin);
     CHECK(lab.search(8).history.back().proposal.parameters ==
@@ -248,8 +250,9 @@ TEST_CASE("under coarse quantisation and drift the search is about as good as wi
                                                    value = std::round(4 * value) / 4;
                                                }
                                              })}};
-  for (const auto& [name, rig] : rigs) {
-    INFO(name);
+  for (const auto& entry : rigs) {
+    INFO(entry.first);
+    const MassRig& rig = entry.second;
     double with = 0;
     double without = 0;
     for (const int seed : {1, 2, 3}) {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <doctest/doctest.h>
 
 #include <cmath>
@@ -106,7 +108,7 @@ TEST_CASE("slcan refuses frames and rates that it cannot send for certain") {
   CHECK_THROWS_AS(slcan_text({0x20000000, true}), std::invalid_argument);
   CHECK_THROWS_AS(slcan_text({1, false, false, Bytes(9)}), std::invalid_argument);
   std::string codes;
-  for (const int kilobits : {10, 20, 50, 100, 125, 250, 500, 750, 800, 1000, 0, 33}) {
+  for (const int64_t kilobits : {10, 20, 50, 100, 125, 250, 500, 750, 800, 1000, 0, 33}) {
     codes += slcan_rate_code(kilobits * 1000).value_or('-');
   }
   CHECK(codes == "0123456--8--");
@@ -257,9 +259,10 @@ TEST_CASE("DBC files are read as tools save them") {
        {"\xEF\xBB\xBFVERSION \"\"\n", "// by hand\n", "NS_ : CM_ BA_\nBS_:\nBU_:\n\tHost\n\tNode\n",
         "NS_ :\n\tCM_\n\tBA_\n\tVAL_\n\tSIG_VALTYPE_\n\tSG_MUL_VAL_\n\nBS_:\n\nBU_: Host Node\n",
         "VAL_TABLE_ state 1 \"on;\" 0 \"BO_ \" ;\nVAL_TABLE_ empty ;\n"}) {
+    const std::string whole = fmt::format("{}{}{}", head, gains_message, gains_types);
     for (const std::string ending : {"\n", "\r\n", "\r"}) {
       std::string text;
-      for (const char c : head + gains_message + gains_types) {
+      for (const char c : whole) {
         text += c == '\n' ? ending : std::string(1, c);
       }
       check_gains_file(text);
@@ -283,7 +286,7 @@ TEST_CASE("comments and attributes neither add nor hide anything") {
         "BA_DEF_ BO_ \"Send\" ENUM \"a;\",\"b\";\nBA_ \"Send\" BO_ 27 1;",
         "EV_ e: 0 [0|1] \"\" 0 1 DUMMY_NODE_VECTOR0 N;\nVAL_ e 0 \"off\";",
         "VAL_ 27 Vel_Gain 0 \"off\"", "VAL_ 99 gone 0 \"off\";", "BO_TX_BU_ 27 : A,B;"}) {
-    check_gains_file(gains_message + middle + "\n" + gains_types + "CM_ \"last\";\n");
+    check_gains_file(fmt::format("{}{}\n{}CM_ \"last\";\n", gains_message, middle, gains_types));
   }
 }
 
