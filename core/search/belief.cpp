@@ -22,7 +22,10 @@ constexpr Index most_bowl_dimensions = 24;
 /// The least gain in level that counts. Without one the search would polish a point for ever; and
 /// with one that is out of reach, it would gamble.
 double margin_for(const Evidence& evidence, bool guided) {
-  return std::min(guided ? 0.02 : 0.1, 1.2 * evidence.headroom + 0.01);
+  // After an import the headroom is not yet known, but many trials leave little of it.
+  const double headroom =
+      evidence.headroom.value_or(10 / static_cast<double>(evidence.points.rows()));
+  return std::min(guided ? 0.02 : 0.1, 1.2 * headroom + 0.01);
 }
 
 /// A hope of a slim gain must not outweigh a real risk, so the risk counts several times, and the

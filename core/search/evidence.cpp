@@ -88,7 +88,7 @@ Evidence::Evidence(const Space& space, const History& history) {
       continue;
     }
     latest = point;
-    headroom = read_headroom(trial.proposal).value_or(headroom);
+    if (const auto found = read_headroom(trial.proposal)) headroom = found;
     const auto& state = trial.proposal.state;
     if (!state.empty()) hyperparameters = view(state.data(), state.size());
     if (trial.failed()) {

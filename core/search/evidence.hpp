@@ -18,9 +18,9 @@ struct Evidence {
   Points points;  ///< Of `completed`.
   Vector costs;
   Points failures;
-  Points pending;       ///< Of the trials that are on a rig or handed out.
-  double headroom = 1;  ///< The last that the search found.
-  Vector latest;        ///< The point of the last trial of either kind; empty if there is none.
+  Points pending;                  ///< Of the trials that are on a rig or handed out.
+  std::optional<double> headroom;  ///< The last that the search found.
+  Vector latest;  ///< The point of the last trial of either kind; empty if there is none.
   Hyperparameters hyperparameters;  ///< The last that the search found; may be empty.
 
   /// With only the `most` completed trials that are nearest to `centre`.

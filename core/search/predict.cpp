@@ -26,7 +26,7 @@ std::vector<CostInterval> intervals(const Belief& belief, const Points& points) 
   for (Index i = 0; i < points.rows(); ++i) {
     // The posterior alone is too sure. It takes its hyperparameters as known and the noise as the
     // same everywhere, and the best of many estimates is a lucky one.
-    const double variance = 2 * found.variance.value(i) + 0.1 * model.process.noise_variance();
+    const double variance = 3 * found.variance.value(i) + 0.3 * model.process.noise_variance();
     const double reach = spreads * std::sqrt(variance);
     const double mean = found.mean.value(i);
     costs.push_back(
