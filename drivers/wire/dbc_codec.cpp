@@ -107,7 +107,7 @@ uint64_t chosen_page(const DbcMessage& message, const DbcValues& values) {
   for (const auto& [signal, value] : values) {
     if (!signal->multiplexer && !signal->page) continue;
     const uint64_t page = signal->page ? *signal->page : bits_of_value(message, *signal, value);
-    if (chooser && page != chosen) {
+    if (chooser != nullptr && page != chosen) {
       throw std::runtime_error(
           fmt::format("{} (page {}) and {} (page {}) cannot travel in one frame of {}",
                       chooser->name, chosen, signal->name, page, message.name));
@@ -140,7 +140,7 @@ std::vector<uint8_t> encode_message(const DbcMessage& message, const DbcValues& 
   require_usable(message);
   const uint64_t page = chosen_page(message, values);
   const DbcSignal* multiplexer = multiplexer_of(message);
-  uint64_t frame = multiplexer ? place_bits(*multiplexer, page) : 0;
+  uint64_t frame = multiplexer != nullptr ? place_bits(*multiplexer, page) : 0;
   uint64_t written = 0;
   for (const auto& [signal, value] : values) {
     const uint64_t lowest_bit = place_bits(*signal, 1);

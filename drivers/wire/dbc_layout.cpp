@@ -43,7 +43,7 @@ std::string multiplexing_fault(const DbcMessage& message) {
   const DbcSignal* multiplexer = nullptr;
   for (const DbcSignal& signal : message.signals) {
     if (!signal.multiplexer) continue;
-    if (multiplexer || signal.page) {
+    if (multiplexer != nullptr || signal.page) {
       return fmt::format("{} is a further multiplexer: extended multiplexing is not supported",
                          signal.name);
     }
@@ -52,7 +52,7 @@ std::string multiplexing_fault(const DbcMessage& message) {
   }
   for (const DbcSignal& signal : message.signals) {
     if (!signal.page) continue;
-    if (!multiplexer) {
+    if (multiplexer == nullptr) {
       return fmt::format("{} is on page {}, but no signal is marked M as the multiplexer",
                          signal.name, *signal.page);
     }

@@ -42,7 +42,7 @@ const DbcSignal* find_signal(const DbcMessage& message, std::string_view name) {
 
 const DbcMessage& message_named(const Dbc& dbc, std::string_view name) {
   const DbcMessage* message = find_message(dbc, name);
-  if (!message) {
+  if (message == nullptr) {
     throw InputError(fmt::format("the DBC file has no message \"{}\"{}", name,
                                  suggest_dbc_item(dbc.messages, name)));
   }

@@ -167,7 +167,7 @@ class DbcReader {
     if (type == 0) return;
     amendments_.emplace_back(id, [name, type, line = in_.line()](DbcDraft& draft) {
       DbcSignal* target = draft.signal(name);
-      if (!target) {
+      if (target == nullptr) {
         // If this is a misspelling, some float would be read as an integer.
         draft.blame(line, fmt::format("SIG_VALTYPE_ names {}, which is not in it", name));
       } else if (type == 3) {
@@ -219,7 +219,8 @@ class DbcReader {
     amendments_.emplace_back(id, [=, line = in_.line()](DbcDraft& draft) {
       const DbcSignal* target = draft.signal(name);
       const DbcSignal* multiplexer = draft.signal(selector);
-      if (!several && target && target->page == page && multiplexer && multiplexer->multiplexer) {
+      if (!several && target != nullptr && target->page == page && multiplexer != nullptr &&
+          multiplexer->multiplexer) {
         return;
       }
       draft.blame(line,

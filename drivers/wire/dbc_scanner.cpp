@@ -75,7 +75,7 @@ bool semicolon_then_statement(std::string_view text) {
 
 bool quote_follows_on_line(std::string_view text) {
   const size_t found = text.find_first_of("\"\r\n");
-  return found != text.npos && text[found] == '"';
+  return found != std::string_view::npos && text[found] == '"';
 }
 
 }  // namespace
@@ -88,7 +88,7 @@ std::string_view DbcScanner::keyword() {
   while (take(';')) continue;
   if (rest_.empty()) return {};
   for (; counted_to_ != rest_.data(); ++counted_to_) {
-    line_ += counted_to_[0] == '\n' || (counted_to_[0] == '\r' && counted_to_[1] != '\n');
+    if (counted_to_[0] == '\n' || (counted_to_[0] == '\r' && counted_to_[1] != '\n')) ++line_;
   }
   if (!is_dbc_keyword(first_word_of(rest_))) unexpected("a DBC keyword, such as BO_ or SG_");
   return word();
@@ -146,7 +146,7 @@ double DbcScanner::bound(std::string_view what) {
   if (spelt.empty() || std::isnan(value)) unexpected(what);
   if (error == std::errc::result_out_of_range) {
     // Tools write the largest double to 15 digits, which rounds it up and out of range.
-    const bool tiny = spelt.find('-', 1) != spelt.npos;
+    const bool tiny = spelt.find('-', 1) != std::string_view::npos;
     value = (spelt[0] == '-' ? -1 : 1) * (tiny ? 0 : std::numeric_limits<double>::infinity());
   }
   rest_.remove_prefix(spelt.size());
@@ -162,7 +162,7 @@ double DbcScanner::number(std::string_view what) {
 std::string DbcScanner::quoted() {
   if (!at('"')) unexpected("a string in quotes");
   size_t quote = rest_.find('"', 1);
-  while (quote != rest_.npos && rest_[quote - 1] == '\\' &&
+  while (quote != std::string_view::npos && rest_[quote - 1] == '\\' &&
          !semicolon_then_statement(rest_.substr(quote + 1))) {
     quote = rest_.find('"', quote + 1);
   }
@@ -177,7 +177,7 @@ std::string DbcScanner::unit() {
     if (quote != 0 && (rest_[i] == ':' || rest_.substr(i).starts_with("//"))) break;
     if (rest_[i] == '"') quote = i;
   }
-  return take_string(quote == 0 ? rest_.npos : quote);
+  return take_string(quote == 0 ? std::string_view::npos : quote);
 }
 
 // Tools disagree. Some write an inner quote as \", some leave it bare, a path may end in a
@@ -188,7 +188,7 @@ std::string DbcScanner::prose() {
   bool in_escaped_pair = false;
   bool in_bare_pair = false;
   size_t quote = rest_.find('"', 1);
-  for (; quote != rest_.npos; quote = rest_.find('"', quote + 1)) {
+  for (; quote != std::string_view::npos; quote = rest_.find('"', quote + 1)) {
     const std::string_view after = rest_.substr(quote + 1);
     if (rest_[quote - 1] == '\\') {
       if (!in_escaped_pair && semicolon_then_statement(after)) break;
@@ -260,7 +260,8 @@ void DbcScanner::unexpected(std::string_view what) const {
   if (rest_.empty()) fail(fmt::format("expected {}, but the file ends", what));
   std::string found;
   for (const unsigned char c : first_line_of(rest_.substr(0, longest_dbc_excerpt))) {
-    found += c >= ' ' && c <= '~' ? std::string(1, c) : fmt::format("\\x{:02x}", c);
+    found +=
+        c >= ' ' && c <= '~' ? std::string(1, static_cast<char>(c)) : fmt::format("\\x{:02x}", c);
   }
   fail(fmt::format("expected {}, not \"{}\"", what, found));
 }
@@ -273,7 +274,7 @@ void DbcScanner::skip_space() {
 }
 
 std::string DbcScanner::take_string(size_t closing_quote) {
-  if (closing_quote == rest_.npos) fail("a string has no closing quote");
+  if (closing_quote == std::string_view::npos) fail("a string has no closing quote");
   std::string text;
   for (size_t i = 1; i < closing_quote; ++i) {
     const bool escape = rest_[i] == '\\' && rest_[i + 1] == '"' && i + 1 < closing_quote;
