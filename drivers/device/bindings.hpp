@@ -32,7 +32,7 @@ using Readings = std::vector<Reading>;
 class Bindings {
  public:
   /// `own_keys` are those that the protocol reads from a signal's object.
-  Bindings(Value signals, Names own_keys, const gt_context& context);
+  Bindings(Value given, Names own_keys, const gt_context& context);
   Bindings(const Bindings&) = delete;
   Bindings& operator=(const Bindings&) = delete;
 

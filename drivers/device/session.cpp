@@ -220,6 +220,7 @@ bool Session::hear(double seconds, const Reply* awaited) {
 
 /// A reply with other gains than ours may be an old one, so the wait goes on.
 bool Session::accept_gains() {
+  // NOLINTNEXTLINE(readability-use-anyofallof): the loop also records the refusal
   for (const auto& [kind, index, value] : readings_) {
     if (kind != Reading::Kind::gain) continue;
     const std::string& name = bindings_.gain_names()[index];

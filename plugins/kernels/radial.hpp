@@ -99,8 +99,9 @@ class Radial {
             [&](Place i, const Correlation& found) { pulls[i] = load(weights, i) * found.slope; });
       for (size_t d = 0; d < axes_.size(); ++d) {
         const Lanes sum = pulled(pulls, 0, d, point[d], [](Lanes gap) { return gap; });
-        double& slope = out[axes_[d].coordinate * b.count + j];
-        slope = (add ? slope : 0) - 2 * height_ * axes_[d].inverse_lengthscale * lane_sum(sum);
+        const size_t place = axes_[d].coordinate * b.count + j;
+        out[place] =
+            (add ? out[place] : 0) - 2 * height_ * axes_[d].inverse_lengthscale * lane_sum(sum);
       }
     }
   }

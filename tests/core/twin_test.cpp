@@ -88,9 +88,10 @@ struct MassRig {
   /// The least on a grid, as the rig is at that trial.
   double least_cost(int64_t trial = 1) const {
     double least = HUGE_VAL;
-    for (double kp = 6; kp < 80; kp *= 1.12) {
-      for (double kd = 3; kd < 16; kd *= 1.12)
-        least = std::min(least, true_cost(gains(kp, kd, trial)));
+    for (int i = 0; i < 23; ++i) {
+      for (int j = 0; j < 15; ++j)
+        least =
+            std::min(least, true_cost(gains(6 * std::pow(1.12, i), 3 * std::pow(1.12, j), trial)));
     }
     return least;
   }

@@ -76,8 +76,10 @@ void check_message(const DbcMessage& message, std::mt19937_64& random) {
   }
   for (const DbcSignal& signal : message.signals) {
     require(find_signal(message, signal.name) == &signal, "a name leads to one signal");
-    const double raw = std::ldexp(random() % 2 ? 1 : -1, static_cast<int>(random() % 66));
-    check_any_value(message, signal, (raw - random() % 3 * 0.4) * signal.factor + signal.offset);
+    const double raw = std::ldexp(random() % 2 == 1 ? 1 : -1, static_cast<int>(random() % 66));
+    check_any_value(
+        message, signal,
+        (raw - static_cast<double>(random() % 3) * 0.4) * signal.factor + signal.offset);
     check_any_value(message, signal, signal.max);
     if (signal.value_names.empty()) continue;
     try {
