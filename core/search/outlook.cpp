@@ -7,6 +7,8 @@ namespace {
 
 /// Each is replayed at every step, so they are kept to those round the best.
 constexpr Index most_guided = 64;
+/// With more trials than this, the process averages the noise away better than further replays.
+constexpr Index plenty = 100;
 
 }  // namespace
 
@@ -19,6 +21,7 @@ Outlook::Outlook(const Campaign& campaign, const Kernel& kernel, const Space& sp
                   derive_seed(~campaign.seed, history.size()));
     if (!plain_) return;
     if (twin_->partial()) throw NoTwin("no completed trial has signals that it can use");
+    if (evidence.points.rows() > plenty) twin_->economise();
     const Vector best = plain_->ranked().row(0);
     const Evidence near = evidence.round(best, most_guided);
     guide_.emplace(*twin_, space, gains_for, Warp(near.costs), best);

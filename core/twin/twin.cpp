@@ -38,9 +38,11 @@ Twin::Twin(const Campaign& campaign, const std::vector<Lesson>& lessons, uint64_
   Vector costs(count);
   for (Index i = 0; i < count; ++i)
     costs(i) = replays_[i].run({&lessons[0].trial->proposal, 1}).cost(0);
-  if (costs.maxCoeff() - costs.minCoeff() < 0.4 * std::abs(costs.mean())) {
-    while (std::ssize(replays_) > count / 2) replays_.pop_back();
-  }
+  if (costs.maxCoeff() - costs.minCoeff() < 0.4 * std::abs(costs.mean())) economise();
+}
+
+void Twin::economise() {
+  while (replays_.size() > 4) replays_.pop_back();
 }
 
 /// A flaw in a few episodes only loses those. In half of the completed ones, it is the rig's.

@@ -20,6 +20,8 @@ class Twin {
   Twin(const Twin&) = delete;
   Twin& operator=(const Twin&) = delete;
 
+  /// Keeps only four replays, for speed.
+  void economise();
   /// What each replay makes of these.
   std::vector<Replayed> run(std::span<const Proposal> proposals) const;
   std::optional<size_t> metric_place(const std::string& name) const;
