@@ -18,6 +18,7 @@ constexpr double default_step = 0.25;
 constexpr double trusted_step = 0.35;
 /// The headroom at which the twin has little left to gain.
 constexpr double settled = 0.06;
+constexpr Index most_checking = 128;
 /// How many points are offered where some may have no gains or have failed before.
 constexpr Index offers = 200;
 
@@ -139,7 +140,12 @@ class Step {
 
   Proposal search() const {
     const Kernel kernel(make_plugin(search_.kernel(), campaign_.search.kernel, campaign_, space_));
-    const Outlook outlook(campaign_, kernel, space_, history_, evidence_, traces_, gains_for_);
+    // While the twin leads, the costs alone only check it, for which the trials near the best do.
+    const auto cheapest = evidence_.cheapest(campaign_);
+    const bool led = cheapest && history_.back().proposal.twin == twin_in_use;
+    const Evidence modelled =
+        led ? evidence_.round(evidence_.points.row(*cheapest), most_checking) : evidence_;
+    const Outlook outlook(campaign_, kernel, space_, history_, modelled, traces_, gains_for_);
     Proposal proposal = choose(outlook);
     outlook.forecast(proposal, space_.encode(proposal.parameters));
     if (proposal.origin == Origin::design && proposal.twin == twin_in_use)
