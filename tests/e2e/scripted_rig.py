@@ -49,7 +49,21 @@ def episode(request):
     return 1 + (request["parameters"].get("k", 0) - 0.3) ** 2
 
 
-signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+def switch_off():
+    """A SIGTERM can cut one call short, as it comes with the end of input. So it calls this too."""
+    with open("rig.log") as file:
+        events = [json.loads(line) for line in file if line.endswith("\n")]
+    if [event["event"] for event in events if event["pid"] == os.getpid()][-1] == "on":
+        log("off")
+
+
+def terminate(*_):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    switch_off()
+    os._exit(0)
+
+
+signal.signal(signal.SIGTERM, terminate)
 log("started")
 for line in INPUT:
     request = json.loads(line)
@@ -59,8 +73,6 @@ for line in INPUT:
         log("on", **request)
         cost = episode(request)
     finally:
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
-        log("off")
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+        switch_off()
     if cost is not None:
         send(status="completed", cost=cost)
