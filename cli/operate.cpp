@@ -34,13 +34,14 @@ Json until_answered(const std::function<Json()>& call, const std::function<void(
 Json on_database(const Operation& operation, const Json& params,
                  const std::filesystem::path& database, const std::function<Campaign()>& unrun,
                  bool local = true) {
-  const bool locked = operation.only_reads() && CampaignLock::holder(database) != 0;
   const auto store = open_store(database, operation.only_reads() ? Access::read : Access::write);
   Ledger ledger(*store);
   const auto run = store->last_run();
   const Campaign campaign = run ? read_campaign(store->revision(run->revision)) : unrun();
+  const bool running =
+      operation.only_reads() && run && run->ending.empty() && CampaignLock::runner(database) != 0;
   Observer nobody;
-  Subject subject{campaign, ledger, nobody, locked && run && run->ending.empty()};
+  Subject subject{campaign, ledger, nobody, running};
   subject.local = local;
   return until_answered([&] { return operation(subject, params); }, [] {});
 }

@@ -45,7 +45,7 @@ EngineSession::EngineSession(std::unique_ptr<CampaignLock> held, const Arguments
       ledger_(*store_),
       progress_(setup, ledger_, location.file),
       broadcast_(server_, setup, ledger_, progress_),
-      engine_(setup, ledger_, broadcast_, loop_, resume(location), options),
+      engine_(setup, ledger_, broadcast_, loop_, *lock_, resume(location), options),
       service_(server_, loop_, broadcast_, subject(true), token_) {}
 
 std::string EngineSession::open_tcp(const Arguments& arguments, const Location& location) {

@@ -18,12 +18,13 @@ std::optional<Proposal> resting_gains(const Setup& setup) {
 }  // namespace
 
 Engine::Engine(const Setup& setup, Ledger& ledger, Observer& observer, EventLoop& loop,
-               RunStart start, const EngineOptions& options)
+               CampaignLock& lock, RunStart start, const EngineOptions& options)
     : setup_(setup),
       ledger_(ledger),
       observer_(observer),
       loop_(loop),
       start_(std::move(start)),
+      lock_(lock),
       crew_(loop, setup, ledger.store().file(),
             options.restore ? resting_gains(setup) : std::nullopt, options.workers),
       gate_(setup, ledger.store(), crew_, loop, observer,
@@ -106,6 +107,7 @@ Ending Engine::session(const std::function<Ending()>& work, const std::string& g
     if (gate_.inherited_risk()) crew_.first().connect();  // the stop does not wait for the disk
     commit([&] { ledger_.begin_run(start_); });
     recorded = true;
+    lock_.announce_run();
     gate_.open();
     recover();
     begun_ = true;

@@ -8,6 +8,8 @@
 #include "core/engine/proposer.hpp"
 #include "core/engine/spool.hpp"
 
+#include "core/posix/lock.hpp"
+
 namespace gaintune {
 
 struct Ending {
@@ -21,12 +23,12 @@ struct EngineOptions {
   bool restore = true;  ///< The rig is left with the start gains.
 };
 
-/// Runs a campaign. The caller holds the campaign's lock. However a run ends, the rig has been
+/// Runs a campaign, under its lock. However a run ends, the rig has been
 /// told to stop and the workers are gone.
 class Engine {
  public:
-  Engine(const Setup& setup, Ledger& ledger, Observer& observer, EventLoop& loop, RunStart start,
-         const EngineOptions& options);
+  Engine(const Setup& setup, Ledger& ledger, Observer& observer, EventLoop& loop,
+         CampaignLock& lock, RunStart start, const EngineOptions& options);
 
   /// Until the budget is spent.
   Ending run();
@@ -91,6 +93,7 @@ class Engine {
   Observer& observer_;
   EventLoop& loop_;
   RunStart start_;
+  CampaignLock& lock_;
   Crew crew_;
   Gate gate_;
   Proposer proposer_;

@@ -13,7 +13,8 @@ namespace gaintune {
 namespace {
 
 constexpr off_t campaign_byte = 0;
-constexpr off_t first_rig_byte = 1;
+constexpr off_t run_byte = 1;
+constexpr off_t first_rig_byte = 2;
 constexpr off_t to_the_end = 0;
 
 std::filesystem::path lock_path(const std::filesystem::path& database) {
@@ -33,6 +34,10 @@ int holder_of(const Descriptor& file, off_t byte, off_t length = 1) {
   auto lock = lock_on(byte, length);
   if (fcntl(file.get(), F_GETLK, &lock) != 0 || lock.l_type == F_UNLCK) return 0;
   return lock.l_pid > 0 ? lock.l_pid : -1;  // on another machine, or in another container
+}
+
+int holder_of(const std::filesystem::path& database, off_t byte) {
+  return holder_of(Descriptor(open(lock_path(database).c_str(), O_RDONLY | O_CLOEXEC)), byte);
 }
 
 Descriptor try_lock(const std::filesystem::path& path, off_t byte) {
@@ -60,8 +65,16 @@ std::unique_ptr<CampaignLock> CampaignLock::try_take(const std::filesystem::path
 }
 
 int CampaignLock::holder(const std::filesystem::path& database) {
-  return holder_of(Descriptor(open(lock_path(database).c_str(), O_RDONLY | O_CLOEXEC)),
-                   campaign_byte);
+  return holder_of(database, campaign_byte);
+}
+
+void CampaignLock::announce_run() {
+  auto lock = lock_on(run_byte, 1);
+  if (fcntl(file_.get(), F_SETLK, &lock) != 0) throw_errno("cannot lock " + path_.string());
+}
+
+int CampaignLock::runner(const std::filesystem::path& database) {
+  return holder_of(database, run_byte);
 }
 
 Descriptor CampaignLock::try_take_rig(const std::filesystem::path& database, int place) {

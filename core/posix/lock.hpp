@@ -16,12 +16,17 @@ class CampaignLock {
   static std::unique_ptr<CampaignLock> try_take(const std::filesystem::path& database);
   /// The process that has it, or 0. Takes nothing. The holder itself must not ask.
   static int holder(const std::filesystem::path& database);
+  /// Likewise, but only once it has called `announce_run`.
+  static int runner(const std::filesystem::path& database);
   /// The lock of the worker at `place`, from 0, held by the result. Empty while another has it.
   static Descriptor try_take_rig(const std::filesystem::path& database, int place);
 
   CampaignLock(std::filesystem::path path, Descriptor file)
       : path_(std::move(path)), file_(std::move(file)) {}
   ~CampaignLock();
+
+  /// Says that the database's last run is the holder's, and not one that was killed.
+  void announce_run();
 
  private:
   std::filesystem::path path_;

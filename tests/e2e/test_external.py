@@ -189,6 +189,20 @@ def test_every_acknowledged_tell_survives_a_kill(lab):
     assert lab.column("SELECT max(attempt) - max(trial) FROM attempts") == [0]
 
 
+def test_a_killed_run_is_not_taken_for_the_one_that_is_starting(lab):
+    engine, _ = lab.serve(external_campaign())
+    engine.kill()
+    lab.finish(engine, -signal.SIGKILL)
+    writer = sqlite3.connect(lab.folder / "c.db", isolation_level=None)
+    writer.execute("BEGIN IMMEDIATE")  # which keeps the next run from recording itself
+    engine = lab.start("run", "c.json")
+    assert "Running 6 trials" in engine.stderr.readline()
+    status = lab.json("status")
+    assert status["state"] == "interrupted" and "socket" not in status
+    writer.close()
+    assert lab.connect()("status")["state"] == "running"
+
+
 def test_a_minutes_reader_and_a_ten_second_writer_lose_us_nothing(lab):
     engine, client = lab.serve(
         external_campaign(search={"acquisition": "random"}, budget={"trials": 100000}))
