@@ -5,7 +5,7 @@ set(JSON nlohmann_json::nlohmann_json)
 
 gaintune_library(numerics core/numerics
   SOURCES cholesky.cpp minimise.cpp normal.cpp orthant.cpp product.cpp sobol.cpp
-  PUBLIC sdk Eigen3::Eigen PRIVATE Boost::headers)
+  PUBLIC sdk Eigen3::Eigen PRIVATE Boost::headers Threads::Threads)
 gaintune_library(expression core/expression
   SOURCES parse.cpp program.cpp
   PUBLIC sdk PRIVATE fmt::fmt)

@@ -1,6 +1,7 @@
 #include "core/model/bowl.hpp"
 
-#include <Eigen/Cholesky>
+#include "core/numerics/cholesky.hpp"
+#include "core/numerics/product.hpp"
 
 #include "gaintune/random.hpp"
 
@@ -119,13 +120,13 @@ class BowlFit {
     const Vector downhill = slopes.transpose() * state.misses.cwiseProduct(weights) - state.moves;
     // By Woodbury's identity, the system to solve can be that of the trials if they are fewer.
     const bool wide = slopes.cols() > slopes.rows();
-    const Matrix gram =
-        wide ? Matrix(slopes * slopes.transpose()) : Matrix(slopes.transpose() * slopes);
+    Matrix gram = wide ? product(slopes, slopes.transpose()) : product(slopes.transpose(), slopes);
+    const Vector diagonal = gram.diagonal();
     for (int attempt = 0; attempt < 5; ++attempt, damping = 5 * damping + 1) {
-      const Eigen::LLT<Matrix> factor(gram +
-                                      (1 + damping) * Matrix::Identity(gram.rows(), gram.rows()));
+      gram.diagonal() = diagonal.array() + (1 + damping);
+      const Matrix whitener = inverse_cholesky(gram);
       Vector step = wide ? Vector(slopes * downhill) : downhill;
-      step = factor.solve(step);
+      step = whitener.transpose() * Vector(whitener * step);
       if (wide) step = (downhill - slopes.transpose() * step) / (1 + damping);
       State next = state_at(state.moves + step);
       if (!(next.loss < state.loss)) continue;

@@ -39,16 +39,43 @@ Condensed condense_exactly(const Kernel& kernel, const Vector& theta, const Obse
   Matrix covariance = kernel.lower_covariance(theta, data.points);
   covariance.diagonal() += data.noise(noise_variance);
   Condensed result{data.points, inverse_cholesky(covariance), 0, {}};
-  const Index count = data.values.size();
-  Vector ones = Vector::Zero(count);
-  Vector values = Vector::Zero(count);
-  for (Index j = 0; j < count; ++j) {
-    ones += result.whitener.col(j);
-    values += data.values(j) * result.whitener.col(j);
+  fit_mean(result, data.values);
+  return result;
+}
+
+void fit_mean(Condensed& exact, const Vector& values) {
+  Vector ones = Vector::Zero(values.size());
+  Vector white = Vector::Zero(values.size());
+  for (Index j = 0; j < values.size(); ++j) {
+    ones += exact.whitener.col(j);
+    white += values(j) * exact.whitener.col(j);
   }
-  result.level = ones.dot(values) / ones.squaredNorm();
-  values -= result.level * ones;
-  result.weights = result.whitener.transpose().lazyProduct(values);
+  exact.level = ones.dot(white) / ones.squaredNorm();
+  white -= exact.level * ones;
+  exact.weights = exact.whitener.transpose().lazyProduct(white);
+}
+
+Condensed conditioned(const Condensed& model, const Kernel& kernel, const Vector& theta,
+                      const Observations& more, double noise_variance) {
+  const Index had = model.basis.rows();
+  const Index added = more.values.size();
+  const Matrix cross = kernel.covariance(theta, model.basis, more.points);
+  const Matrix white = lower_times(model.whitener, cross);
+  Matrix remaining = kernel.covariance(theta, more.points, more.points);
+  // The subtraction's rounding must not outweigh what is left, even with no noise.
+  remaining.diagonal() = (1 + 1e-9) * remaining.diagonal() + more.noise(noise_variance);
+  remaining -= product(white.transpose(), white);
+  const Matrix corner = inverse_cholesky(remaining);
+
+  Condensed result{Points(had + added, more.points.cols()), Matrix::Zero(had + added, had + added),
+                   model.level, Vector::Zero(had + added)};
+  result.basis << model.basis, more.points;
+  result.whitener.topLeftCorner(had, had) = model.whitener;
+  auto rows = result.whitener.bottomRows(added);
+  rows << -lower_times(corner, product(white.transpose(), {model.whitener, Shape::lower})), corner;
+  const Vector surprise = (more.values - cross.transpose() * model.weights).array() - model.level;
+  result.weights.head(had) = model.weights;
+  result.weights += rows.transpose() * (corner * surprise);
   return result;
 }
 

@@ -24,6 +24,14 @@ std::vector<Index> telling_rows(const Vector& values, Index size);
 Condensed condense_exactly(const Kernel& kernel, const Vector& theta, const Observations& data,
                            double noise_variance);
 
+/// Sets the level and the weights of an exact model, from the values at its basis.
+void fit_mean(Condensed& exact, const Vector& values);
+
+/// `model` with `more` at the end of its basis, at the same level. For n in the basis and m more,
+/// this takes m n^2, where a new factor takes n^3.
+Condensed conditioned(const Condensed& model, const Kernel& kernel, const Vector& theta,
+                      const Observations& more, double noise_variance);
+
 /// All observations count, through their covariance with a basis of `size` of them; what that
 /// cannot explain is taken for noise (FITC; Snelson and Ghahramani 2006). The time is in
 /// proportion to their number times size^2, and the memory to size^2.

@@ -17,8 +17,7 @@ Condensed condense(const Kernel& kernel, const Vector& theta, const Observations
   }
   // This keeps count * size^2, and so the time, the same from 3,000 to 12,000 observations.
   const auto size = static_cast<Index>(std::sqrt(3e9 / static_cast<double>(count)));
-  return condense_onto(std::clamp<Index>(size, 500, GaussianProcess::most_exact), kernel, theta,
-                       data, noise_variance);
+  return condense_onto(std::clamp<Index>(size, 500, 1000), kernel, theta, data, noise_variance);
 }
 
 }  // namespace
@@ -31,10 +30,26 @@ GaussianProcess::GaussianProcess(Kernel kernel, const Hyperparameters& hyperpara
       data_(std::move(data)),
       model_(condense(kernel_, theta_, data_, noise_variance_)) {}
 
+GaussianProcess::GaussianProcess(const GaussianProcess& like, Observations data, Condensed model)
+    : kernel_(like.kernel_),
+      theta_(like.theta_),
+      noise_variance_(like.noise_variance_),
+      data_(std::move(data)),
+      model_(std::move(model)) {}
+
+GaussianProcess GaussianProcess::extended(const Points& points, const Vector& values) const {
+  const Index total = data_.values.size() + values.size();
+  Observations all{Points(total, points.cols()), Vector(total), Vector::Zero(total)};
+  all.points << data_.points, points;
+  all.values << data_.values, values;
+  all.extra_noise.head(data_.extra_noise.size()) = data_.extra_noise;
+  Condensed model = conditioned(model_, kernel_, theta_, {points, values}, noise_variance_);
+  if (exact()) fit_mean(model, all.values);
+  return {*this, std::move(all), std::move(model)};
+}
+
 void GaussianProcess::require_exact() const {
-  if (data_.values.size() > most_exact) {
-    throw std::logic_error("a condensed model has no likelihood");
-  }
+  if (!exact()) throw std::logic_error("a condensed model has no likelihood");
 }
 
 double GaussianProcess::log_likelihood() const {

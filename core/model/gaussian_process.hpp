@@ -13,12 +13,15 @@ using Hyperparameters = Vector;
 
 class GaussianProcess {
  public:
-  /// With more observations than this, the model is condensed onto some of them.
-  static constexpr Index most_exact = 1000;
+  /// With more observations than this, it is quicker to condense the model onto some of them.
+  static constexpr Index most_exact = 1500;
 
   /// The mean is the one that fits best, by generalised least squares. Adds jitter, if it must,
   /// until the covariance factorises, and throws NumericalError if none is enough.
   GaussianProcess(Kernel kernel, const Hyperparameters& hyperparameters, Observations data);
+
+  /// With further observations, for which the factor only grows by as many rows.
+  GaussianProcess extended(const Points& points, const Vector& values) const;
 
   const Points& points() const { return data_.points; }
   double noise_variance() const { return noise_variance_; }
@@ -43,6 +46,9 @@ class GaussianProcess {
     Packed solved, transposed;
   };
 
+  GaussianProcess(const GaussianProcess& like, Observations data, Condensed model);
+
+  bool exact() const { return model_.basis.rows() == data_.values.size(); }
   void require_exact() const;
   Matrix prior_with_basis(const Points& points) const;
   Matrix whiten(const Matrix& cross) const;

@@ -1,6 +1,10 @@
 #include "core/numerics/product.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <thread>
+#include <vector>
 
 #include "core/numerics/lanes.hpp"
 
@@ -12,6 +16,16 @@ constexpr Index panel_rows = 2 * lane_count;
 constexpr Index tile_columns = lane_count == 8 ? 8 : 4;
 /// Columns of the right factor that stay in the cache while all panels pass.
 constexpr Index block_columns = 64;
+
+/// Multiplications, below which a thread takes longer to start than it saves.
+constexpr Index least_shared = 20'000'000;
+/// Threads take turns at so many rows.
+constexpr Index share_rows = 32;
+
+Index free_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(CPU_COUNT(&cores), 4) : 1;
+}
 
 struct Tile {
   const double* left;
@@ -93,26 +107,34 @@ Packed::Packed(const Operand& left) : rows_(left.rows), columns_(left.columns), 
 
 void Packed::multiply(const Operand& right, double scale, Mode mode, Eigen::Ref<Matrix> out,
                       Shape wanted) const {
-  for (Index block = 0; block < right.columns; block += block_columns) {
-    const double* panel = panels_.data();
-    for (Index row = 0; row < rows_; row += panel_rows) {
-      const Span span = span_at(row);
-      Index end = std::min(block + block_columns, right.columns);
-      if (wanted == Shape::lower) end = std::min(end, row + panel_rows);
-      for (Index column = block; column < end;) {
-        const Index first = std::max(span.first, right.shape == Shape::lower ? column : 0);
-        const Index last =
-            right.shape == Shape::upper ? std::min(span.last, column + tile_columns) : span.last;
-        column +=
-            work_out_widest({panel + panel_rows * (first - span.first),
-                             right.data + first * right.row_step + column * right.column_step,
-                             last - first, right.row_step, right.column_step, &out(row, column),
-                             out.outerStride(), rows_ - row, scale, mode == Mode::add},
-                            end - column);
+  const Index threads = rows_ * columns_ * right.columns < least_shared ? 1 : free_cores();
+  const auto do_share = [&](Index share) {
+    for (Index block = 0; block < right.columns; block += block_columns) {
+      const double* panel = panels_.data();
+      for (Index row = 0; row < rows_; row += panel_rows) {
+        const Span span = span_at(row);
+        Index end = std::min(block + block_columns, right.columns);
+        if (wanted == Shape::lower) end = std::min(end, row + panel_rows);
+        if (threads > 1 && row / share_rows % threads != share) end = 0;
+        for (Index column = block; column < end;) {
+          const Index first = std::max(span.first, right.shape == Shape::lower ? column : 0);
+          const Index last =
+              right.shape == Shape::upper ? std::min(span.last, column + tile_columns) : span.last;
+          column +=
+              work_out_widest({panel + panel_rows * (first - span.first),
+                               right.data + first * right.row_step + column * right.column_step,
+                               last - first, right.row_step, right.column_step, &out(row, column),
+                               out.outerStride(), rows_ - row, scale, mode == Mode::add},
+                              end - column);
+        }
+        panel += panel_rows * (span.last - span.first);
       }
-      panel += panel_rows * (span.last - span.first);
     }
-  }
+  };
+  // They end with the call, so that the process can still fork.
+  std::vector<std::jthread> helpers;
+  for (Index share = 1; share < threads; ++share) helpers.emplace_back(do_share, share);
+  do_share(0);
 }
 
 Matrix Packed::operator*(const Operand& right) const {

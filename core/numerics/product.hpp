@@ -1,5 +1,5 @@
-// Matrix products that skip the zeros of triangles. Each entry is summed in one fixed order, on
-// one thread, so a search repeats to the bit.
+// Matrix products that skip the zeros of triangles. Large ones are shared among the cores, but each
+// entry is summed in one fixed order by one thread, so a search repeats to the bit.
 #pragma once
 
 #include "core/numerics/matrix.hpp"

@@ -39,16 +39,20 @@ Field warily(Field log_stable) {
   return log_stable;
 }
 
-/// The rows worth a whole prediction: all, or in a long campaign the feasible ones that the model
-/// holds cheapest, and then the latest.
-std::vector<Index> contenders(const Evidence& evidence, const GaussianProcess& cost) {
+/// The rows worth a whole prediction: all, or in a long campaign the feasible ones within the
+/// ranges that the model holds cheapest, and then the latest.
+std::vector<Index> contenders(const Campaign& campaign, const Evidence& evidence,
+                              const GaussianProcess& cost) {
+  constexpr size_t most = 1000;
   std::vector<Index> rows = evenly(evidence.points.rows(), evidence.points.rows());
-  if (std::ssize(rows) <= GaussianProcess::most_exact) return rows;
-  const Vector mean = cost.mean(evidence.points);
-  std::ranges::sort(rows, {}, [&](Index i) {
-    return std::pair(evidence.completed[i]->outcome.feasible ? mean(i) : HUGE_VAL, -i);
-  });
-  rows.resize(GaussianProcess::most_exact);
+  if (rows.size() <= most) return rows;
+  Vector mean = cost.mean(evidence.points);
+  for (const Index i : rows) {
+    const Trial& trial = *evidence.completed[i];
+    if (!trial.outcome.feasible || !campaign.allows(trial.proposal.parameters)) mean(i) = HUGE_VAL;
+  }
+  std::ranges::sort(rows, {}, [&](Index i) { return std::pair(mean(i), -i); });
+  rows.resize(most);
   return rows;
 }
 
@@ -60,14 +64,14 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
       guide_(guide),
       model_(campaign, kernel, evidence, guide),
       pending_(evidence.pending) {
-  stand_in(kernel, evidence);
+  stand_in(evidence);
   if (evidence.failures.rows() > 0) {
     stability_.emplace(spread_rows(evidence.points, most_classified),
                        spread_rows(evidence.failures, most_classified));
   }
   for (const Bound& bound : campaign.constraints)
     constraints_.emplace_back(kernel, evidence, bound, guide);
-  const Evidence leading = evidence.only(contenders(evidence, cost()));
+  const Evidence leading = evidence.only(contenders(campaign, evidence, cost()));
   rank(campaign, leading);
   if (textbook_) return;
   if (guide == nullptr && evidence.points.cols() <= most_bowl_dimensions) {
@@ -83,7 +87,7 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
 /// than the worst of them (the virtual data points of Stenger et al.). A pending trial enters at
 /// the model's own mean, or the lowest reading if that is higher, which leaves nothing to gain
 /// there.
-void Belief::stand_in(const Kernel& kernel, const Evidence& evidence) {
+void Belief::stand_in(const Evidence& evidence) {
   const Points failures =
       spread_rows(evidence.failures, guide_ != nullptr ? few_failures : 2 * most_classified);
   const Index count = failures.rows() + pending_.rows();
@@ -100,13 +104,7 @@ void Belief::stand_in(const Kernel& kernel, const Evidence& evidence) {
     values = values.cwiseMax(guess.mean.value) -
              guide_->at(points, Gradients::no).level.value / model_.scale.spread;
 
-  const Observations& real = model_.data;
-  const Index total = real.values.size() + count;
-  Observations all{Points(total, points.cols()), Vector(total), Vector::Zero(total)};
-  all.points << real.points, points;
-  all.values << real.values, values;
-  all.extra_noise.head(real.extra_noise.size()) = real.extra_noise;
-  stood_in_.emplace(kernel, model_.hyperparameters, std::move(all));
+  stood_in_ = model_.process.extended(points, values);
 }
 
 void Belief::fit_bowl(const Evidence& evidence, uint64_t seed) {

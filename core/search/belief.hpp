@@ -46,7 +46,7 @@ class Belief {
   double headroom(const std::vector<Vector>& candidates) const;
 
  private:
-  void stand_in(const Kernel& kernel, const Evidence& evidence);
+  void stand_in(const Evidence& evidence);
   void fit_bowl(const Evidence& evidence, uint64_t seed);
   Prediction predict_by_bowl(const Points& points, Gradients gradients) const;
   Field log_chance_stable(const Points& points, Gradients gradients) const;

@@ -67,12 +67,7 @@ gt_prior noise_prior(const Campaign& campaign, double unit) {
 }  // namespace
 
 Vector place_of(const Space& space, const Trial& trial) {
-  Values values = trial.proposal.parameters;
-  for (Named& value : values) {
-    const Named* applied = find_named(trial.outcome.applied, value.name);
-    if (applied != nullptr && value.label.empty()) value.value = applied->value;
-  }
-  Vector point = space.encode(values);
+  Vector point = space.encode(as_applied(trial.proposal.parameters, trial.outcome));
   return point.allFinite() ? point : space.encode(trial.proposal.parameters);
 }
 

@@ -1,5 +1,5 @@
 // What the history says, with the twin and without it, and which of the two is believed. The
-// search, `best` and `predict` all ask here, so they agree.
+// search, `best`, `predict` and the page all ask here.
 #pragma once
 
 #include "core/search/belief.hpp"

@@ -48,6 +48,14 @@ bool Trial::failed() const {
 
 bool Trial::done() const { return outcome.status == Status::completed || failed(); }
 
+Values as_applied(Values asked, const Outcome& outcome) {
+  for (Named& value : asked) {
+    const Named* applied = find_named(outcome.applied, value.name);
+    if (applied != nullptr && value.label.empty()) value.value = applied->value;
+  }
+  return asked;
+}
+
 int64_t count_done(const History& history) {
   return std::ranges::count_if(history,
                                [](const Trial& trial) { return trial.done() && trial.proposed(); });

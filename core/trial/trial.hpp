@@ -108,6 +108,9 @@ struct Trial {
   bool open() const { return !done() && !excluded && proposed(); }
 };
 
+/// A trial's parameters or gains, as the rig says that it used them.
+Values as_applied(Values asked, const Outcome& outcome);
+
 /// In the order of their numbers, which run from 1.
 using History = std::vector<Trial>;
 

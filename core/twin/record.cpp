@@ -83,12 +83,8 @@ Record evenly_sampled(const Matrix& table, bool completed) {
 
 Proposal as_applied(const Trial& trial) {
   Proposal proposal = trial.proposal;
-  for (Values* values : {&proposal.parameters, &proposal.gains}) {
-    for (Named& value : *values) {
-      const Named* applied = find_named(trial.outcome.applied, value.name);
-      if (applied != nullptr && value.label.empty()) value.value = applied->value;
-    }
-  }
+  for (Values* values : {&proposal.parameters, &proposal.gains})
+    *values = as_applied(*values, trial.outcome);
   return proposal;
 }
 

@@ -141,6 +141,24 @@ TEST_CASE("past its exact size a model still learns from every observation") {
   CHECK(deviations(4000).mean() == near(deviations(1000).mean() / 2, 0.1));
 }
 
+TEST_CASE("a model whose factor has grown predicts as one made anew") {
+  const Kernel kernel(bundled(GT_KERNEL, "matern52", 2));
+  const Vector theta{{-1, -0.5, 0, -2}};
+  const Points probes = random_points(30, 2, 8);
+  for (const auto& sizes : {std::pair<Index, double>{60, 1e-5}, {1600, 0.05}}) {
+    const Index count = sizes.first;
+    const Observations all = wavy_data(count + 9, 2, 0.1);
+    const GaussianProcess first(kernel, theta, {all.points.topRows(count), all.values.head(count)});
+    const Prediction grown =
+        first.extended(all.points.bottomRows(9), all.values.tail(9)).predict(probes, Gradients::no);
+    const Prediction anew = GaussianProcess(kernel, theta, all).predict(probes, Gradients::no);
+    const Eigen::ArrayXd deviations = anew.variance.value.cwiseSqrt();
+    CHECK(((grown.mean.value - anew.mean.value).array() / deviations).abs().maxCoeff() <
+          sizes.second);
+    CHECK((grown.variance.value.array().sqrt() / deviations - 1).abs().maxCoeff() < sizes.second);
+  }
+}
+
 TEST_CASE("the classifier learns a border, and its gradient is right") {
   Points stable = random_points(25, 2, 1);
   Points unstable = random_points(15, 2, 2);

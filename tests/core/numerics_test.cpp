@@ -1,3 +1,5 @@
+#include <sched.h>
+
 #include <array>
 
 #include "core/numerics/cholesky.hpp"
@@ -102,6 +104,21 @@ TEST_CASE("products agree with the plain sum, for each shape and at each edge of
     CHECK((factor.lazyProduct(factor.transpose()) - covariance).norm() < 1e-10);
     CHECK(inverse_cholesky(covariance).lazyProduct(factor).isIdentity(1e-12));
   }
+}
+
+TEST_CASE("a product is the same to the bit on one core as on all") {
+  const Matrix left = random_points(700, 700, 1).triangularView<Eigen::Lower>();
+  const Matrix right = random_points(700, 90, 2);
+  const Matrix shared = product({left, Shape::lower}, right);
+  cpu_set_t all;
+  cpu_set_t one{};
+  REQUIRE(sched_getaffinity(0, sizeof all, &all) == 0);
+  CPU_SET(sched_getcpu(), &one);
+  REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+  const Matrix alone = product({left, Shape::lower}, right);
+  sched_setaffinity(0, sizeof all, &all);
+  CHECK((shared.array() == alone.array()).all());
+  CHECK(shared(699, 89) == near(left.row(699).dot(right.col(89)), 1e-12));
 }
 
 TEST_CASE("GIBBON's term agrees with 80-digit arithmetic, and its slope with differences") {

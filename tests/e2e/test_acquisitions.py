@@ -1,7 +1,10 @@
 """The acquisitions and kernels, in whole campaigns."""
+import itertools
+import math
+
 import pytest
 
-from harness import mass_campaign
+from harness import bowl, external_campaign, mass_campaign
 
 FAMILY = [("ucb", "matern32"), ("thompson", "rq"), ("mes", "additive"), ("jes", "matern52"),
           ("pes", "se")]
@@ -38,3 +41,15 @@ def test_a_search_keeps_to_steps_learns_what_fails_and_resumes_exactly(lab, acqu
     assert unstable <= blind_unstable / 2
     assert unstable + misses <= (blind_unstable + blind_misses) / 2
     assert cost < 0.8 * blind_cost
+
+
+@pytest.mark.parametrize("acquisition", ["ei", "es", *(name for name, _ in FAMILY)])
+def test_pending_trials_are_kept_apart(lab, acquisition):
+    _, client = lab.serve(
+        external_campaign(search={"acquisition": acquisition}, budget={"trials": 20}))
+    for _ in range(8):
+        asked = client("ask")
+        client("tell", trial=asked["trial"], cost=bowl(asked["parameters"]))
+    pending = [client("ask", another=True)["parameters"] for _ in range(4)]
+    places = [(point["kp"] / 10, math.log10(point["kd"]) / 2) for point in pending]
+    assert min(math.dist(*pair) for pair in itertools.combinations(places, 2)) > 0.02

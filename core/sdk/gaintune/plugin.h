@@ -230,7 +230,8 @@ enum {
 
 /* A real rig. After `connect` the host calls `stop`. Each episode is `set`, `start`, `poll` until
  * the sink's `end` or a reason to halt, and `stop`, which also follows any failure. A rig that is
- * held between episodes goes from one to the next with no `stop`. */
+ * held between episodes goes from one to the next with no `stop`. A driver that gives `signals` and
+ * no `start` stands for a rig that others run, by `ask` and `tell`. */
 typedef struct gt_driver {
   size_t size;
   gt_names (*signals)(void* self); /* Without t. */

@@ -103,6 +103,7 @@ def main():
     parser.add_argument("--botorch-up-to", type=int, default=1000, metavar="TRIALS",
                         help="leave BoTorch out of larger sizes, where it takes minutes")
     options = parser.parse_args()
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     for peer in (Optuna(2, 0), BoTorch("jes", 2, 0)):  # a first call loads modules
         cold_and_running(peer, (12, 2), 0)
 
