@@ -13,6 +13,11 @@ namespace gaintune {
 
 namespace po = boost::program_options;
 
+std::string Option::usage() const {
+  return fmt::format("{}--{}{}{}", letter != 0 ? fmt::format("-{}, ", letter) : "", name,
+                     value != nullptr ? " " : "", value != nullptr ? value : "");
+}
+
 std::string CommandLine::synopsis() const {
   std::string text = name;
   for (const auto& operand : operands) text += " " + operand;
@@ -21,11 +26,7 @@ std::string CommandLine::synopsis() const {
 
 std::string CommandLine::help() const {
   Rows rows;
-  for (const Option& option : options) {
-    rows.push_back(
-        {fmt::format("--{} {}", option.name, option.value != nullptr ? option.value : ""),
-         option.help});
-  }
+  for (const Option& option : options) rows.push_back({option.usage(), option.help});
   return fmt::format("usage: gaintune {}{}\n\n{}\n{}{}", synopsis(),
                      rows.empty() ? "" : " [OPTION...]", summary, rows.empty() ? "" : "\n",
                      aligned(rows, "  "));
@@ -42,7 +43,10 @@ Arguments::Arguments(const CommandLine& line, const Names& words) : command(line
     if (option.value != nullptr && option.value[0] == '[') {
       known.add_options()(option.name, po::value<std::string>()->implicit_value(""), option.help);
     } else {
-      known.add_options()(option.name, new po::untyped_value(option.value == nullptr), option.help);
+      const std::string names =
+          option.letter != 0 ? fmt::format("{},{}", option.name, option.letter) : option.name;
+      known.add_options()(names.c_str(), new po::untyped_value(option.value == nullptr),
+                          option.help);
     }
     spellings.push_back(std::string("--") + option.name);
   }

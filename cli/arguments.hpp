@@ -17,6 +17,10 @@ struct Option {
   const char* value;
   const char* help;
   bool repeats = false;
+  char letter = 0;  ///< Of its short form, if it has one.
+
+  /// As in "-o, --output PAGE".
+  std::string usage() const;
 };
 
 struct Arguments;

@@ -38,6 +38,10 @@ std::vector<CommandLine> command_lines() {
   const Option signals{"signals", "DATA", "a CSV file with a column for each signal, or JSON"};
   const Option decimal{"decimal", "MARK", R"("." or ",", where the numbers leave it in doubt)"};
   const Option column{"column", "NAME=HEADING", "what DATA calls a column; may be repeated", true};
+  const Option output{"output", "PAGE", "where to write it; by default FILE with the ending .html",
+                      false, 'o'};
+  const Option dashboard{"dashboard", nullptr, "serve the live page while it runs"};
+  const Option port{"port", "N", "the page's port on 127.0.0.1; by default any free one"};
   return {
       {"init", {"[EXAMPLE]"}, "Write an example here, or list them", {}, init_command},
       {"check",
@@ -48,7 +52,7 @@ std::vector<CommandLine> command_lines() {
       {"run",
        {"FILE"},
        "Start a campaign, or resume it",
-       {trials, seed, set, workers, db, socket, tcp, token, json},
+       {trials, seed, set, workers, db, dashboard, port, socket, tcp, token, json},
        run_command},
       {"pause", {"FILE"}, "Start no further trial", {db, json}, operation_command},
       {"resume", {"FILE"}, "End a pause, or give the go-ahead", {db, json}, operation_command},
@@ -93,6 +97,12 @@ std::vector<CommandLine> command_lines() {
        "Show what the model expects of chosen values",
        {db, json},
        predict_command},
+      {"report",
+       {"FILE"},
+       "Write a page of the results, which works offline",
+       {output, db},
+       report_command},
+      {"dashboard", {"FILE"}, "Serve that page live, with controls", {port, db}, dashboard_command},
       {"query", {"FILE", "SQL"}, "Read the database", {db, csv, json}, query_command},
       {"backup",
        {"FILE", "OUT"},

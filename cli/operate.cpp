@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "core/engine/edits.hpp"
@@ -31,19 +32,28 @@ Json until_answered(const std::function<Json()>& call, const std::function<void(
 }
 
 /// By the campaign as it was last run or, if it never was, as `unrun` gives it.
-Json on_database(const Operation& operation, const Json& params,
-                 const std::filesystem::path& database, const std::function<Campaign()>& unrun,
-                 bool local = true) {
-  const auto store = open_store(database, operation.only_reads() ? Access::read : Access::write);
+void visit(const std::filesystem::path& database, Access access,
+           const std::function<Campaign()>& unrun, const std::function<void(Subject)>& visitor) {
+  const auto store = open_store(database, access);
   Ledger ledger(*store);
   const auto run = store->last_run();
   const Campaign campaign = run ? read_campaign(store->revision(run->revision)) : unrun();
   const bool running =
-      operation.only_reads() && run && run->ending.empty() && CampaignLock::runner(database) != 0;
+      access == Access::read && run && run->ending.empty() && CampaignLock::runner(database) != 0;
   Observer nobody;
-  Subject subject{campaign, ledger, nobody, running};
-  subject.local = local;
-  return until_answered([&] { return operation(subject, params); }, [] {});
+  visitor({campaign, ledger, nobody, running});
+}
+
+Json on_database(const Operation& operation, const Json& params,
+                 const std::filesystem::path& database, const std::function<Campaign()>& unrun,
+                 bool local = true) {
+  Json result;
+  visit(database, operation.only_reads() ? Access::read : Access::write, unrun,
+        [&](Subject subject) {
+          subject.local = local;
+          result = until_answered([&] { return operation(subject, params); }, [] {});
+        });
+  return result;
 }
 
 std::string prepare_unwritten(const Operation& operation, const Json& params,
@@ -139,6 +149,23 @@ Json perform(const std::string& name, const Json& params, const Location& locati
   });
   if (!result) throw std::runtime_error(holder());
   return std::move(*result);
+}
+
+Json abort_run(const Json& params, const Location& location) {
+  try {
+    return perform("abort", params, location);
+  } catch (const std::runtime_error& failure) {
+    const int holder = CampaignLock::holder(location.database);
+    if (holder <= 0 || kill(holder, SIGTERM) != 0) throw;
+    complain(fmt::format("{}; it was sent SIGTERM instead{}", failure.what(),
+                         params.contains("unstable") ? ", which blames no gains" : ""));
+    return {{"state", "stopping"}};
+  }
+}
+
+void read_campaign_at(const Location& location, const std::function<void(const Subject&)>& reader) {
+  visit(
+      location.database, Access::read, [&] { return location.campaign(); }, reader);
 }
 
 void show_result(const Arguments& arguments, const std::string& operation, const Json& result) {

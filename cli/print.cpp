@@ -118,21 +118,6 @@ std::string trials_text(const Json& trials) {
   return aligned(rows);
 }
 
-std::string verdict(const Json& best, const Json& start) {
-  if (start.is_null()) return "";
-  if (start["trial"] == best["trial"]) return "No trial has done better than the start.\n";
-  if (start["cost"].is_null()) return "These gains are stable, and the start was not.\n";
-  const double before = start["cost"]["mean"];
-  const double after = best["cost"]["mean"];
-  if (after >= before)
-    return "The start is cheaper, but misses a constraint or lies outside the ranges.\n";
-  const std::string gain = after > 0 ? fmt::format("{:.1f}%", 100 * (1 - after / before))
-                                     : fmt::format("{:.4g}", before - after);
-  return fmt::format(
-      "The cost is {} lower than at the start{}.\n", gain,
-      best["cost"]["high"] < start["cost"]["low"] ? "" : ", but the intervals overlap");
-}
-
 std::string best_text(const Json& best) {
   const Json& start = best["baseline"];
   Rows rows;
@@ -158,7 +143,7 @@ std::string best_text(const Json& best) {
     return side["cost"].is_null() ? cell(side["status"]) : cell(side["cost"]["mean"], 4);
   });
   add("95% interval", [](const Json& side) { return interval_text(side["cost"]); });
-  std::string remarks = verdict(best, start);
+  std::string remarks = start.is_null() ? "" : verdict_text(best) + '\n';
   for (const Json& warning : best["warnings"]) remarks += "Note: " + cell(warning) + ".\n";
   return aligned(rows) + (remarks.empty() ? "" : "\n") + remarks;
 }
@@ -287,6 +272,24 @@ std::vector<std::pair<std::string, std::string>> value_columns(const Json& trial
     }
   }
   return columns;
+}
+
+std::string verdict_text(const Json& best) {
+  const Json& start = best["baseline"];
+  if (start.is_null()) return "";
+  if (start["cost"].is_null()) return "These gains are stable, and the start was not.";
+  const Json& gain = best["gain"];
+  if (gain.is_null() || start["parameters"] == best["parameters"])
+    return "No trial has done better than the start.";
+  if (gain["mean"] <= 0)
+    return "The start is cheaper, but misses a constraint or lies outside the ranges.";
+  const auto figure = [&](const char* key) {
+    return gain["percent"].is_null() ? cell(gain[key], 4)
+                                     : fmt::format("{:.1f}%", gain["percent"][key].get<double>());
+  };
+  return fmt::format("The cost is {} lower than at the start (95% interval: {} to {}){}.",
+                     figure("mean"), figure("low"), figure("high"),
+                     gain["low"] > 0 ? "" : ", which could be noise");
 }
 
 std::string result_text(const std::string& operation, const Json& result) {

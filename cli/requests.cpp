@@ -3,7 +3,6 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
@@ -129,16 +128,7 @@ Exit signals_command(const Arguments& arguments) {
 /// It returns when the run has ended, so that it can say how the rig was left.
 Exit abort_command(const Arguments& arguments) {
   const Location location(arguments);
-  Json result = {{"state", "stopping"}};
-  try {
-    result = perform("abort", params_of(arguments), location);
-  } catch (const std::runtime_error& failure) {
-    // The rig must stop even if the socket has been removed, or is full.
-    const int holder = CampaignLock::holder(location.database);
-    if (holder <= 0 || kill(holder, SIGTERM) != 0) throw;
-    complain(fmt::format("{}; it was sent SIGTERM instead{}", failure.what(),
-                         arguments.has("unstable") ? ", which blames no gains" : ""));
-  }
+  const Json result = abort_run(params_of(arguments), location);
   if (arguments.has("json")) show_result(arguments, "abort", result);
   if (!wait_for(15, [&] { return CampaignLock::holder(location.database) == 0; }))
     throw std::runtime_error(

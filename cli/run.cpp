@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "core/engine/budget.hpp"
 #include "operate.hpp"
+#include "page/dashboard.hpp"
 #include "session.hpp"
 #include "text.hpp"
 
@@ -39,7 +40,8 @@ std::string opening_line(const Location& location, const Campaign& campaign, con
 }
 
 /// The lock, the socket and the log are all gone when this returns.
-Exit run_campaign(const Arguments& arguments, const Location& location, const Setup& setup) {
+Exit run_campaign(const Arguments& arguments, const Location& location, const Setup& setup,
+                  const std::optional<Dashboard>& dashboard) {
   const int workers = workers_for(arguments, setup);
   auto lock = take_lock(location);
   if (!lock) refuse_running(location);
@@ -47,6 +49,7 @@ Exit run_campaign(const Arguments& arguments, const Location& location, const Se
   const Ledger& ledger = session.ledger();
   session.note(opening_line(location, setup.campaign(), ledger));
   if (!spent_budget(setup.campaign(), ledger)) {
+    if (dashboard) session.note("The dashboard is at " + dashboard->address());
     if (setup.shape().external) session.note("Serving `ask` and `tell` on " + session.socket());
     if (ledger.paused())
       session.note("The campaign is paused. To go on: gaintune resume " + location.file.string());
@@ -65,7 +68,11 @@ Exit run_campaign(const Arguments& arguments, const Location& location, const Se
 Exit run_command(const Arguments& arguments) {
   const Location location(arguments);
   const auto setup = location.setup();
-  const Exit exit = run_campaign(arguments, location, *setup);
+  if (arguments.has("port") && !arguments.has("dashboard"))
+    throw InputError("--port has no use without --dashboard");
+  std::optional<Dashboard> dashboard;
+  if (arguments.has("dashboard")) dashboard.emplace(arguments, location);
+  const Exit exit = run_campaign(arguments, location, *setup, dashboard);
   try {
     if (exit == done) show_result(arguments, "best", perform("best", Json::object(), location));
   } catch (const std::runtime_error& none) {

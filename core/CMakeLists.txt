@@ -43,6 +43,9 @@ gaintune_library(search core/search
   SOURCES acquisition.cpp belief.cpp constraint.cpp evidence.cpp forecast.cpp guide.cpp lessons.cpp
           maximise.cpp outlook.cpp predict.cpp recommend.cpp search.cpp space.cpp
   PUBLIC lqr model twin PRIVATE Boost::headers fmt::fmt)
+gaintune_library(view core/view
+  SOURCES envelope.cpp minima.cpp survey.cpp
+  PUBLIC search)
 gaintune_library(episode core/episode
   SOURCES episode.cpp namespace.cpp plan.cpp reducer.cpp
   PUBLIC campaign PRIVATE fmt::fmt)
@@ -55,6 +58,9 @@ gaintune_library(events core/events
 gaintune_library(rpc core/rpc
   SOURCES client.cpp connection.cpp exchange.cpp server.cpp token.cpp
   PUBLIC events json PRIVATE Boost::headers fmt::fmt)
+gaintune_library(http core/http
+  SOURCES server.cpp
+  PUBLIC events PRIVATE rpc Boost::headers fmt::fmt)
 gaintune_library(table core/table
   SOURCES csv.cpp numbers.cpp sheet.cpp
   PUBLIC sdk PRIVATE ${CSV_LIBRARY} fmt::fmt)

@@ -278,10 +278,17 @@ class SqliteStore : public Store {
 
   void rescore(const RunStart& start) {
     for (const auto& [attempt, outcome] : start.rescored) {
-      database_.change(
+      const int changed = database_.change(
           "INSERT INTO earlier_costs SELECT attempt, ?, cost FROM attempts "
           "WHERE attempt = ? AND cost IS NOT ?",
           run_, attempt, outcome.cost);
+      // A forecast of the old cost must not be judged by the new one.
+      if (changed > 0) {
+        database_.change(
+            "UPDATE attempt_values SET name = 'earlier_' || name WHERE attempt = ? AND "
+            "kind = 'forecast' AND name IN ('model_cost', 'twin_cost')",
+            attempt);
+      }
       database_.change("DELETE FROM attempt_values WHERE attempt = ? AND kind = 'metric'", attempt);
       set_result(attempt, outcome);
     }

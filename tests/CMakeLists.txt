@@ -8,10 +8,10 @@ add_executable(unit
   core/numerics_test.cpp core/search_test.cpp core/twin_test.cpp db/store_test.cpp drivers/lines_test.cpp
   drivers/wire_test.cpp plugins/entropy_test.cpp
   plugins/information_test.cpp plugins/kernel_test.cpp plugins/reference_test.cpp
-  core/assumptions_test.cpp)
+  core/assumptions_test.cpp core/view_test.cpp)
 target_include_directories(unit PRIVATE .)
 target_compile_definitions(unit PRIVATE TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(unit PRIVATE unit_main db acquisitions device SQLite::SQLite3 fmt::fmt)
+target_link_libraries(unit PRIVATE unit_main db view acquisitions device SQLite::SQLite3 fmt::fmt)
 # The tests themselves need little speed, and build sooner so.
 target_compile_options(unit PRIVATE -O1)
 

@@ -2,6 +2,7 @@ import signal
 
 import pytest
 
+from browser import Browser
 from harness import Lab
 from text_device import TextDevice
 
@@ -23,3 +24,21 @@ def device(tmp_path):
     made = TextDevice(tmp_path / "port")
     yield made
     made.close()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    browser = Browser()
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium, lab):
+    """It leaves its page before the lab is cleared away. An error in the console fails the test."""
+    chromium.emulate()
+    yield chromium
+    errors = chromium.errors()
+    chromium.driver.get("about:blank")
+    chromium.errors()
+    assert errors == []

@@ -120,7 +120,7 @@ class BowlFit {
     const Vector downhill = slopes.transpose() * state.misses.cwiseProduct(weights) - state.moves;
     // By Woodbury's identity, the system to solve can be that of the trials if they are fewer.
     const bool wide = slopes.cols() > slopes.rows();
-    Matrix gram = wide ? product(slopes, slopes.transpose()) : product(slopes.transpose(), slopes);
+    Matrix gram = wide ? lower_square(slopes) : lower_square(slopes.transpose());
     const Vector diagonal = gram.diagonal();
     for (int attempt = 0; attempt < 5; ++attempt, damping = 5 * damping + 1) {
       gram.diagonal() = diagonal.array() + (1 + damping);

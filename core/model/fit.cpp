@@ -12,6 +12,9 @@ namespace {
 /// Up to this many observations, each start gets a whole descent.
 constexpr Index few = 64;
 constexpr int structure_rounds = 3;
+const Patience afresh{.evaluations = 60, .tolerance = 1e-3, .first_step = 0.7, .memory = 20};
+/// From near the peak. A twentieth of a nat is far less than the hyperparameters' own uncertainty.
+const Patience onward{.evaluations = 60, .tolerance = 0.05, .first_step = 0.2, .memory = 20};
 
 Observations thinned(const Observations& data, Index most) {
   const auto kept = evenly(std::min(data.values.size(), most), data.values.size());
@@ -60,20 +63,29 @@ class Fit {
     Points starts(previous.size() == mean_.size() ? 2 : 1, mean_.size());
     starts.row(0) = inside(mean_);
     if (starts.rows() == 2) starts.row(1) = inside(previous);
+    Patience patience = afresh;
     if (count > few) {
-      // A third of the observations shows the way for a twenty-seventh of the work.
-      starts.row(0) = descend(thinned(data, std::max(few, count / 3)), starts.topRows(1), 0.7);
+      // A third of the observations shows the way for a twenty-seventh of the work, and shows the
+      // valley's shape too, which more observations mostly steepen.
+      const Observations some = thinned(data, std::max(few, count / 3));
+      Minima rough = descend(some, starts.topRows(1), patience);
+      starts.row(0) = rough.points.row(0);
+      patience = onward;
+      patience.known = std::move(rough.learned[0]);
+      const double steeper = static_cast<double>(count) / static_cast<double>(some.values.size());
+      for (Secant& secant : patience.known) secant.change *= steeper;
       if (starts.rows() == 2)
-        starts = lowest(starts, loss(data, starts, Gradients::no).value).transpose();
+        starts = lowest({starts, loss(data, starts, Gradients::no).value}).transpose();
     }
-    Hyperparameters best = descend(data, starts, count > few ? 0.2 : 0.7);
+    Hyperparameters best = lowest(descend(data, starts, patience));
+
     for (int round = 0; round < structure_rounds && kernel_.has_structure(); ++round) {
       const Index size = best.size() - 1;
       const Vector theta = kernel_.restructured(best.head(size), data.points, data.values,
                                                 data.noise(std::exp(2 * best(size))));
       if (theta == best.head(size)) break;
       best.head(size) = theta;
-      best = descend(data, best.transpose(), 0.2);
+      best = lowest(descend(data, best.transpose(), onward));
     }
     return best;
   }
@@ -81,16 +93,16 @@ class Fit {
  private:
   Vector inside(const Vector& x) const { return x.cwiseMax(box_.lower).cwiseMin(box_.upper); }
 
-  static Hyperparameters lowest(const Points& rows, const Vector& losses) {
+  Hyperparameters lowest(const Minima& minima) const {
     Index best = 0;
-    if (std::isinf(losses.minCoeff(&best))) {
+    if (std::isinf(minima.values.minCoeff(&best))) {
       throw NumericalError("the kernel gives no valid covariance for these trials");
     }
-    return rows.row(best);
+    return inside(minima.points.row(best));
   }
 
   /// A prior much narrower than the others would make a ravine, so steps are in its deviations.
-  Hyperparameters descend(const Observations& data, const Points& starts, double first_step) const {
+  Minima descend(const Observations& data, const Points& starts, const Patience& patience) const {
     const Vector unit = (2 * deviation_).cwiseMin(1);
     const auto in_units = [&](const Points& rows) -> Points {
       return rows * unit.cwiseInverse().asDiagonal();
@@ -98,15 +110,15 @@ class Fit {
     const auto bound = [&](const Vector& x) {
       return in_units(x.transpose().replicate(starts.rows(), 1));
     };
-    const Minima minima = minimise(
+    Minima minima = minimise(
         [&](const Points& rows) {
           Field found = loss(data, rows * unit.asDiagonal(), Gradients::yes);
           found.gradient *= unit.asDiagonal();
           return found;
         },
-        in_units(starts), bound(box_.lower), bound(box_.upper),
-        {.evaluations = 60, .tolerance = 1e-3, .first_step = first_step});
-    return inside(lowest(minima.points, minima.values).cwiseProduct(unit));
+        in_units(starts), bound(box_.lower), bound(box_.upper), patience);
+    minima.points *= unit.asDiagonal();
+    return minima;
   }
 
   const Kernel& kernel_;

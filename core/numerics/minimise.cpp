@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+
 #include <limits>
 #include <utility>
 #include <vector>
@@ -14,12 +14,17 @@ namespace {
 class Descent {
  public:
   Descent(const Vector& start, Box box, const Patience& patience)
-      : box_(std::move(box)), patience_(patience), point_(inside(start)), probe_(point_) {}
+      : box_(std::move(box)),
+        patience_(patience),
+        point_(inside(start)),
+        probe_(point_),
+        memory_(patience.known) {}
 
   bool done() const { return done_; }
   const Vector& probe() const { return probe_; }
   const Vector& point() const { return point_; }
   double value() const { return value_; }
+  const Curvature& memory() const { return memory_; }
 
   void tell(double value, const Vector& gradient) {
     const bool usable = std::isfinite(value) && gradient.allFinite();
@@ -33,7 +38,7 @@ class Descent {
     if (usable && value <= value_ + 1e-4 * std::min(slope, 0.0)) {
       done_ = value_ - value < patience_.tolerance;
       memory_.push_back({step, gradient - gradient_});
-      if (memory_.size() > 8) memory_.pop_front();
+      if (memory_.size() > patience_.memory) memory_.erase(memory_.begin());
       move_on(value, gradient);
       return;
     }
@@ -45,10 +50,6 @@ class Descent {
   }
 
  private:
-  struct Pair {
-    Vector step, change;
-  };
-
   Vector inside(const Vector& x) const { return x.cwiseMax(box_.lower).cwiseMin(box_.upper); }
 
   void move_on(double value, const Vector& gradient) {
@@ -71,13 +72,13 @@ class Descent {
   /// The two-loop recursion, on the coordinates that no bound holds.
   Vector newton_step(const Vector& free) const {
     struct Used {
-      Pair pair;
+      Secant pair;
       double curvature, share;
     };
     std::vector<Used> used;
     Vector q = gradient_.cwiseProduct(free);
     for (auto newest = memory_.rbegin(); newest != memory_.rend(); ++newest) {
-      Pair pair{newest->step.cwiseProduct(free), newest->change.cwiseProduct(free)};
+      Secant pair{newest->step.cwiseProduct(free), newest->change.cwiseProduct(free)};
       const double curvature = pair.step.dot(pair.change);
       if (curvature <= 1e-10 * pair.step.norm() * pair.change.norm()) continue;
       const double share = pair.step.dot(q) / curvature;
@@ -93,12 +94,12 @@ class Descent {
   }
 
   Box box_;
-  Patience patience_;
+  const Patience& patience_;
   Vector point_, probe_, gradient_, direction_;
   double value_ = std::numeric_limits<double>::infinity();
   double length_ = 1;
   bool done_ = false;
-  std::deque<Pair> memory_;
+  Curvature memory_;
 };
 
 }  // namespace
@@ -126,6 +127,7 @@ Minima minimise(const Objective& objective, const Points& starts, const Points& 
   for (Index i = 0; i < starts.rows(); ++i) {
     minima.points.row(i) = descents[i].point();
     minima.values(i) = descents[i].value();
+    minima.learned.push_back(descents[i].memory());
   }
   return minima;
 }

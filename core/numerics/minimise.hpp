@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "core/numerics/matrix.hpp"
 
@@ -11,15 +12,26 @@ namespace gaintune {
 /// Values and gradients at each row. A value that is not finite marks a point to back away from.
 using Objective = std::function<Field(const Points&)>;
 
+/// A step, and how the gradient changed over it.
+struct Secant {
+  Vector step, change;
+};
+
+/// The oldest first.
+using Curvature = std::vector<Secant>;
+
 struct Patience {
   int evaluations;   ///< The most for each start.
   double tolerance;  ///< A descent ends at a step that gains less than this.
   double first_step;
+  size_t memory = 8;     ///< Secants.
+  Curvature known = {};  ///< From a descent on an objective much like this one.
 };
 
 struct Minima {
   Points points;
   Vector values;
+  std::vector<Curvature> learned = {};
 };
 
 /// Descends from each row of `starts`, within the same row of `lower` and `upper`.

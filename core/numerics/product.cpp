@@ -143,6 +143,15 @@ Matrix Packed::operator*(const Operand& right) const {
   return out;
 }
 
+Matrix lower_square(const Operand& factor) {
+  Operand transposed = factor;
+  std::swap(transposed.rows, transposed.columns);
+  std::swap(transposed.row_step, transposed.column_step);
+  Matrix square(factor.rows, factor.rows);
+  Packed(factor).multiply(transposed, 1, Packed::Mode::set, square, Shape::lower);
+  return square;
+}
+
 Matrix lower_gram(const Matrix& lower, double scale) {
   Matrix gram(lower.cols(), lower.cols());
   Packed({lower.transpose(), Shape::upper})

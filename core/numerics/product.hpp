@@ -53,7 +53,9 @@ class Packed {
 
 inline Matrix product(const Operand& left, const Operand& right) { return Packed(left) * right; }
 
-/// The lower triangle of scale * lower' lower; the entries above it mean nothing.
+/// The lower triangle of factor factor'; the entries above it mean nothing.
+Matrix lower_square(const Operand& factor);
+/// The lower triangle of scale * lower' lower, likewise.
 Matrix lower_gram(const Matrix& lower, double scale);
 
 }  // namespace gaintune

@@ -26,6 +26,17 @@ class ObjectMaker {
   Json object_ = Json::object();
 };
 
+Json describe(const Estimate& estimate) {
+  const auto& [proposal, outcome] = std::tie(estimate.trial->proposal, estimate.trial->outcome);
+  return {{"trial", proposal.trial},
+          {"parameters", json_of(proposal.parameters)},
+          {"gains", json_of(proposal.gains)},
+          {"cost", json_of(CostInterval{estimate.mean, estimate.low, estimate.high})},
+          {"measured", *outcome.cost},
+          {"applied", json_of(outcome.applied)},
+          {"metrics", json_of(outcome.metrics)}};
+}
+
 }  // namespace
 
 Json json_of(const Values& values) {
@@ -58,6 +69,30 @@ Json json_of(const Trial& trial) {
   if (trial.excluded) json.add("exclusion", *trial.excluded);
   if (!trial.worker.empty()) json.add("worker", trial.worker);
   return json.take();
+}
+
+Json json_of(const CostInterval& cost) {
+  return {{"mean", cost.mean}, {"low", cost.low}, {"high", cost.high}};
+}
+
+Json json_of(const Recommendation& found, const History& history) {
+  Json json = describe(found.best);
+  const Trial* start = start_trial(history);
+  json["baseline"] = Json();
+  json["gain"] = Json();
+  if (found.start) {
+    json["baseline"] = describe(*found.start);
+  } else if (start != nullptr && start->failed() && !start->excluded) {
+    json["baseline"] = json_of(*start);
+  }
+  if (found.start && found.start->trial != found.best.trial) {
+    const Gain gain = gain_over(*found.start, found.best);
+    json["gain"] = json_of(gain.cost);
+    json["gain"]["percent"] = gain.percent ? json_of(*gain.percent) : Json();
+  }
+  json["warnings"] = found.warnings;
+  json["thin"] = found.thin;
+  return json;
 }
 
 Json json_of(const Names& names, const Chunk& chunk) {

@@ -3,11 +3,15 @@
 
 #include "core/campaign/campaign.hpp"
 #include "core/engine/ledger.hpp"
+#include "core/search/recommend.hpp"
 
 namespace gaintune {
 
 Json json_of(const Values& values);
 Json json_of(const Trial& trial);
+Json json_of(const CostInterval& cost);
+/// As `best` gives it.
+Json json_of(const Recommendation& found, const History& history);
 /// A list for each signal.
 Json json_of(const Names& names, const Chunk& chunk);
 

@@ -3,8 +3,6 @@
 
 #include "core/engine/budget.hpp"
 #include "core/operations/parts.hpp"
-#include "core/search/predict.hpp"
-#include "core/search/recommend.hpp"
 
 namespace gaintune::operation {
 namespace {
@@ -19,10 +17,6 @@ Json or_null(const std::optional<T>& value) {
 
 Json or_null(const Trial* trial) { return trial != nullptr ? json_of(*trial) : Json(); }
 
-Json interval_of(const auto& cost) {
-  return {{"mean", cost.mean}, {"low", cost.low}, {"high", cost.high}};
-}
-
 /// As of the latest trial that the search's model had a part in.
 Json twin_of(const Campaign& campaign, const Ledger& ledger) {
   std::string state = "no trial has recorded signals yet";
@@ -33,17 +27,6 @@ Json twin_of(const Campaign& campaign, const Ledger& ledger) {
   }
   if (state == twin_in_use) return {{"in_use", true}};
   return {{"in_use", false}, {"reason", state}};
-}
-
-Json describe(const Estimate& estimate) {
-  const Proposal& proposal = estimate.trial->proposal;
-  return {{"trial", proposal.trial},
-          {"parameters", json_of(proposal.parameters)},
-          {"gains", json_of(proposal.gains)},
-          {"cost", interval_of(estimate)},
-          {"measured", or_null(estimate.trial->outcome.cost)},
-          {"applied", json_of(estimate.trial->outcome.applied)},
-          {"metrics", json_of(estimate.trial->outcome.metrics)}};
 }
 
 }  // namespace
@@ -89,22 +72,10 @@ Json best(const Subject& subject, Value /*params*/) {
   const History& history = subject.ledger.history();
   const auto found = recommend(subject.campaign, Catalogue(subject.campaign.plugin_path), history,
                                subject.ledger.traces(subject.campaign));
-  if (history.empty()) throw std::runtime_error("no gains to recommend: nothing has been run");
-  if (!found) {
-    throw std::runtime_error(
-        "no gains to recommend: no trial within the ranges has been completed and feasible");
-  }
-  Json json = describe(found->best);
-  const Trial* start = start_trial(history);
-  json["baseline"] = Json();
-  if (found->start) {
-    json["baseline"] = describe(*found->start);
-  } else if (start != nullptr && start->failed() && !start->excluded) {
-    json["baseline"] = json_of(*start);
-  }
-  json["warnings"] = found->warnings;
-  json["thin"] = found->thin;
-  return json;
+  if (!found)
+    throw std::runtime_error(std::string("no gains to recommend: ") +
+                             why_no_recommendation(history));
+  return json_of(*found, history);
 }
 
 Json predict(const Subject& subject, Value params) {
@@ -122,7 +93,7 @@ Json predict(const Subject& subject, Value params) {
   Json list = Json::array();
   for (size_t i = 0; i < points.size(); ++i) {
     list.push_back({{"parameters", json_of(points[i])},
-                    {"cost", interval_of((*forecasts)[i].cost)},
+                    {"cost", json_of((*forecasts)[i].cost)},
                     {"unstable", (*forecasts)[i].unstable}});
   }
   return list;

@@ -6,14 +6,13 @@
 #include <boost/asio/local/stream_protocol.hpp>
 #include <nlohmann/json.hpp>
 
-#include "core/posix/channel.hpp"
 #include "core/rpc/method.hpp"
 #include "gaintune/value.hpp"
 
 namespace gaintune {
 
-std::optional<Json> call_remote(const std::filesystem::path& socket, int process,
-                                const std::string& method, const Json& params, double patience) {
+std::optional<Channel> request_remote(const std::filesystem::path& socket, int process,
+                                      const std::string& method, const Json& params) {
   boost::asio::io_context context;
   boost::asio::local::stream_protocol::socket connection(context);
   boost::system::error_code refused;
@@ -27,12 +26,19 @@ std::optional<Json> call_remote(const std::filesystem::path& socket, int process
   Channel channel{Descriptor(connection.release())};
   channel.send(dump_json({{"jsonrpc", "2.0"}, {"id", 1}, {"method", method}, {"params", params}}) +
                '\n');
+  return channel;
+}
+
+std::optional<Json> call_remote(const std::filesystem::path& socket, int process,
+                                const std::string& method, const Json& params, double patience) {
+  auto channel = request_remote(socket, process, method, params);
+  if (!channel) return std::nullopt;
   const double deadline = now() + patience;
   std::optional<std::string_view> line;
-  while (!(line = channel.take_line())) {
-    if (channel.ended()) return std::nullopt;
+  while (!(line = channel->take_line())) {
+    if (channel->ended()) return std::nullopt;
     if (now() > deadline) throw std::runtime_error("the running campaign does not answer");
-    channel.exchange(0.1);
+    channel->exchange(0.1);
   }
   const Json reply = parse_json(*line);
   if (!reply.contains("error")) return reply.at("result");

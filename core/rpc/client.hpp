@@ -5,11 +5,16 @@
 #include <string>
 
 #include "core/json/json.hpp"
+#include "core/posix/channel.hpp"
 
 namespace gaintune {
 
-/// Calls a method of the Server in `process`, and throws its error. Nothing if that is not who
-/// listens at `socket`, or it ends before it answers. A `process` below 0 is not checked.
+/// Sends a request to the Server in `process`, and gives the line to it. Nothing if that is not who
+/// listens at `socket`. A `process` below 0 is not checked.
+std::optional<Channel> request_remote(const std::filesystem::path& socket, int process,
+                                      const std::string& method, const Json& params);
+
+/// The same, but it waits for the result, and throws an error. Nothing if the server ends first.
 std::optional<Json> call_remote(const std::filesystem::path& socket, int process,
                                 const std::string& method, const Json& params, double patience);
 

@@ -20,14 +20,18 @@ constexpr size_t longest_token = 1024;
 void make_token(const std::filesystem::path& file) {
   const Descriptor made(open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!made) return;
-  std::array<unsigned char, 24> random{};
-  if (getentropy(random.data(), random.size()) != 0) throw_errno("cannot make a token");
-  const std::string line = fmt::format("{:02x}\n", fmt::join(random, ""));
+  const std::string line = random_token() + '\n';
   if (write(made.get(), line.data(), line.size()) != std::ssize(line))
     throw_errno("cannot write " + file.string());
 }
 
 }  // namespace
+
+std::string random_token() {
+  std::array<unsigned char, 24> random{};
+  if (getentropy(random.data(), random.size()) != 0) throw_errno("cannot make a token");
+  return fmt::format("{:02x}", fmt::join(random, ""));
+}
 
 std::string token_from(const std::filesystem::path& file) {
   make_token(file);

@@ -7,6 +7,8 @@
 
 namespace gaintune {
 
+std::string random_token();
+
 /// From `file`, which is made, with a random token, if it is not there. Throws InputError if others
 /// can read it, or the token is short.
 std::string token_from(const std::filesystem::path& file);

@@ -58,6 +58,10 @@ void ModelView::snap(double* points, size_t count) const {
   copy_out(snapped, points);
 }
 
+bool draws_blindly(const Library& acquisition) {
+  return static_cast<const gt_acquisition*>(acquisition.plugin().functions)->draw != nullptr;
+}
+
 Acquisition::Acquisition(Instance rule, const Belief& belief, const Space& space, const Box& box,
                          uint64_t seed)
     : belief_(belief), view_(belief, space, box), rule_(std::move(rule)) {

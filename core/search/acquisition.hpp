@@ -29,6 +29,9 @@ class ModelView {
   gt_model model_;
 };
 
+/// An acquisition plugin that draws its points, with no model.
+bool draws_blindly(const Library& acquisition);
+
 /// An acquisition plugin, ready for one suggestion. It refers to the belief, space and box.
 class Acquisition {
  public:

@@ -214,8 +214,9 @@ Field Belief::log_chance(const Points& points, Gradients gradients) const {
 Vector Belief::chance_unstable(const Points& points) const {
   Vector log_stable = log_chance_stable(points, Gradients::no).value;
   if (!stability_ && guide_ == nullptr) {
-    const Stability unrefuted(spread_rows(ranked_, most_classified), Points(0, points.cols()));
-    log_stable = unrefuted.log_chance(points, Gradients::no).value;
+    if (!unrefuted_)
+      unrefuted_.emplace(spread_rows(ranked_, most_classified), Points(0, points.cols()));
+    log_stable = unrefuted_->log_chance(points, Gradients::no).value;
   }
   return -log_stable.array().expm1();
 }

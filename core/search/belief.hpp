@@ -26,6 +26,7 @@ class Belief {
   /// The process within a prediction.
   const GaussianProcess& cost() const { return stood_in_ ? *stood_in_ : model_.process; }
   const CostModel& model() const { return model_; }
+  bool guided() const { return guide_ != nullptr; }
 
   /// That a trial meets the constraints.
   Field log_chance_feasible(const Points& points, Gradients gradients) const;
@@ -58,6 +59,7 @@ class Belief {
   std::optional<GaussianProcess> stood_in_;
   std::optional<Bowl> bowl_;
   std::optional<Stability> stability_;
+  mutable std::optional<Stability> unrefuted_;  ///< In its place, while no trial has failed.
   std::vector<ConstraintModel> constraints_;
   Points ranked_, pending_;
   double incumbent_ = 0;

@@ -41,8 +41,8 @@ Predictor::Predictor(const Campaign& campaign, const Catalogue& catalogue, const
                      const Traces& traces)
     : space_(campaign.parameters),
       evidence_(space_, history),
-      kernel_(Instance(load(catalogue, campaign.search.kernel), campaign.search.kernel,
-                       campaign.document.folder, static_cast<size_t>(space_.dimensions()))),
+      kernel_(space_.make_plugin(load(catalogue, campaign.search.kernel), campaign.search.kernel,
+                                 campaign.document.folder)),
       gains_for_(designer(campaign, catalogue)),
       outlook_(campaign, kernel_, space_, history, evidence_, traces, gains_for_) {}
 

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "core/search/predict.hpp"
-
 namespace gaintune {
 namespace {
 
@@ -80,7 +78,32 @@ Names warnings_for(const Campaign& campaign, const Evidence& evidence, const Pic
 
 std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogue& catalogue,
                                         const History& history, const Traces& traces) {
-  const Predictor predictor(campaign, catalogue, history, traces);
+  return recommend(campaign, Predictor(campaign, catalogue, history, traces), history);
+}
+
+const char* why_no_recommendation(const History& history) {
+  return history.empty() ? "nothing has been run"
+                         : "no trial within the ranges has been completed and feasible";
+}
+
+Gain gain_over(const Estimate& start, const Estimate& best) {
+  const auto difference = [&](const auto& scaled) {
+    const double from = scaled(start.mean);
+    const double to = scaled(best.mean);
+    return CostInterval{from - to,
+                        from - to - std::hypot(from - scaled(start.low), scaled(best.high) - to),
+                        from - to + std::hypot(scaled(start.high) - from, to - scaled(best.low))};
+  };
+  Gain gain{difference(std::identity()), std::nullopt};
+  if (start.low > 0 && best.low > 0) {
+    const auto [mean, low, high] = difference([](double cost) { return std::log(cost); });
+    gain.percent = {-100 * std::expm1(-mean), -100 * std::expm1(-low), -100 * std::expm1(-high)};
+  }
+  return gain;
+}
+
+std::optional<Recommendation> recommend(const Campaign& campaign, const Predictor& predictor,
+                                        const History& history) {
   const Evidence& evidence = predictor.evidence();
   const std::vector<Index> eligible = evidence.usable(campaign);
   if (eligible.empty()) return std::nullopt;

@@ -3,9 +3,7 @@
 
 #include <optional>
 
-#include "core/campaign/campaign.hpp"
-#include "core/loader/catalogue.hpp"
-#include "core/search/lessons.hpp"
+#include "core/search/predict.hpp"
 
 namespace gaintune {
 
@@ -22,8 +20,21 @@ struct Recommendation {
   bool thin;  ///< Too few trials stand behind it.
 };
 
+/// How much cheaper the best is than the start, with a 95% interval.
+struct Gain {
+  CostInterval cost;
+  std::optional<CostInterval> percent;  ///< Where both are surely positive.
+};
+
+/// The two estimates are taken to be independent, which errs on the wide side.
+Gain gain_over(const Estimate& start, const Estimate& best);
+
 /// Points into `history`. Nothing if no trial within the ranges was feasible.
 std::optional<Recommendation> recommend(const Campaign& campaign, const Catalogue& catalogue,
                                         const History& history, const Traces& traces = {});
+/// By a predictor of that history.
+std::optional<Recommendation> recommend(const Campaign& campaign, const Predictor& predictor,
+                                        const History& history);
+const char* why_no_recommendation(const History& history);
 
 }  // namespace gaintune

@@ -1,6 +1,7 @@
 #include "core/search/search.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <algorithm>
 
@@ -24,11 +25,6 @@ constexpr Index offers = 200;
 
 /// Each use of the campaign's seed has its own stream. The rig's noise has stream 0.
 enum Stream : uint64_t { design_stream = 1, acquisition_stream, candidate_stream };
-
-Instance make_plugin(const Library& library, const PluginChoice& choice, const Campaign& campaign,
-                     const Space& space) {
-  return {library, choice, campaign.document.folder, static_cast<size_t>(space.dimensions())};
-}
 
 /// The default search looks only near the best trial, where a few climbs do as well as many.
 constexpr Effort plain_effort{
@@ -79,7 +75,8 @@ class Step {
   }
 
   Instance make_rule() const {
-    return make_plugin(search_.acquisition(), campaign_.search.acquisition, campaign_, space_);
+    return space_.make_plugin(search_.acquisition(), campaign_.search.acquisition,
+                              campaign_.document.folder);
   }
 
   bool opening() const {
@@ -139,7 +136,8 @@ class Step {
   }
 
   Proposal search() const {
-    const Kernel kernel(make_plugin(search_.kernel(), campaign_.search.kernel, campaign_, space_));
+    const Kernel kernel(
+        space_.make_plugin(search_.kernel(), campaign_.search.kernel, campaign_.document.folder));
     // While the twin leads, the costs alone only check it, for which the trials near the best do.
     const auto cheapest = evidence_.cheapest(campaign_);
     const bool led = cheapest && history_.back().proposal.twin == twin_in_use;
@@ -280,16 +278,17 @@ Search::Search(const Campaign& campaign, const Catalogue& catalogue, bool physic
       max_step_(campaign.search.max_step.value_or(
           campaign.has_start() && (physical || !campaign.search.whole_box) ? default_step : 1)) {
   const Space space(campaign.parameters);
-  make_plugin(kernel_, campaign.search.kernel, campaign, space);
-  make_plugin(acquisition_, campaign.search.acquisition, campaign, space);
+  space.make_plugin(kernel_, campaign.search.kernel, campaign.document.folder);
+  space.make_plugin(acquisition_, campaign.search.acquisition, campaign.document.folder);
 }
 
-bool Search::draws() const {
-  return static_cast<const gt_acquisition*>(acquisition_.plugin().functions)->draw != nullptr;
-}
+bool Search::draws() const { return draws_blindly(acquisition_); }
 
 Proposal Search::propose(const History& history, int64_t trial, const GainsFor& gains_for,
                          const Traces& traces) const {
+  // Matrices come and go by the hundred, and the kernel would have to clear pages for each anew.
+  mallopt(M_MMAP_THRESHOLD, 8 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   return Step(*this, campaign_, history, trial, gains_for, traces).propose();
 }
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/campaign/parameter.hpp"
+#include "core/loader/instance.hpp"
 #include "core/numerics/matrix.hpp"
 
 namespace gaintune {
@@ -15,6 +15,12 @@ class Space {
 
   Index dimensions() const { return dimensions_; }
   Box whole() const { return {Vector::Zero(dimensions_), Vector::Ones(dimensions_)}; }
+
+  /// A kernel or an acquisition, for points of this space.
+  Instance make_plugin(const Library& library, const PluginChoice& choice,
+                       const std::filesystem::path& folder) const {
+    return {library, choice, folder, static_cast<size_t>(dimensions_)};
+  }
 
   /// A value beyond its range lands outside the cube. NaN where there is no such place.
   Vector encode(const Values& values) const;

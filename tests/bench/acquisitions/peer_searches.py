@@ -51,8 +51,11 @@ class BoTorch:
             return self.maximise(rule, with_grad=False)
 
     def maximise(self, rule, with_grad):
+        # All raw samples at once would take JES 49 GB at 1,000 trials.
+        batch = 512 if len(self.points) < 500 or self.acquisition == "mes" else 8
         point, _ = optimize_acqf(rule, self.bounds, q=1, num_restarts=4, raw_samples=512,
-                                 options={"maxiter": 200, "with_grad": with_grad},
+                                 options={"maxiter": 200, "with_grad": with_grad,
+                                          "init_batch_limit": batch},
                                  retry_on_optimization_warning=False)
         return point[0].detach().numpy()
 
