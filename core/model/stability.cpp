@@ -16,10 +16,9 @@ constexpr double bend_variance = 36;
 
 }  // namespace
 
-Stability::Stability(const Points& stable, const Points& unstable)
-    : points_(stable.rows() + unstable.rows(), stable.cols()) {
-  points_ << stable, unstable;
-  points_.array() -= 0.5;
+Stability::Stability(const Points& stable, const Points& unstable, Vector spans)
+    : spans_(std::move(spans)), points_(stable.rows() + unstable.rows(), stable.cols()) {
+  points_ << centre(stable), centre(unstable);
   const Index count = points_.rows();
   Vector sign = -Vector::Ones(count);
   sign.head(stable.rows()).setOnes();
@@ -29,7 +28,7 @@ Stability::Stability(const Points& stable, const Points& unstable)
   double best_lengthscale = 0;
   Matrix best_covariance;
   for (const double fraction : {0.1, 0.2, 0.4}) {
-    lengthscale_ = fraction * std::sqrt(static_cast<double>(points_.cols()));
+    lengthscale_ = fraction * spans_.norm();
     Matrix signed_covariance =
         sign.asDiagonal() * covariance(points_, bends(points_)) * sign.asDiagonal();
     signed_covariance.diagonal().array() += 1;
@@ -44,6 +43,10 @@ Stability::Stability(const Points& stable, const Points& unstable)
   whitener_ = site_whitener(best_covariance, *best) * sign.asDiagonal();
 }
 
+Points Stability::centre(const Points& points) const {
+  return (points.array() - 0.5).matrix() * spans_.asDiagonal();
+}
+
 Matrix Stability::bends(const Points& centred) const {
   Matrix distance = -2 * points_ * centred.transpose();
   distance.colwise() += points_.rowwise().squaredNorm();
@@ -56,7 +59,7 @@ Matrix Stability::covariance(const Points& centred, const Matrix& bends) const {
 }
 
 Field Stability::log_chance(const Points& points, Gradients gradients) const {
-  const Points centred = points.array() - 0.5;
+  const Points centred = centre(points);
   const Matrix bent = bends(centred);
   const Matrix cross = covariance(centred, bent);
   const Matrix white = lower_times(whitener_, cross);
@@ -75,6 +78,7 @@ Field Stability::log_chance(const Points& points, Gradients gradients) const {
     latent.mean.gradient = pull(weights_.replicate(1, points.rows()));
     latent.variance.gradient =
         2 * (slope_variance * centred - pull(lower_transposed_times(whitener_, white)));
+    for (Field* field : {&latent.mean, &latent.variance}) field->gradient *= spans_.asDiagonal();
   }
   return log_chance_above(std::move(latent), 0);
 }

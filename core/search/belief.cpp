@@ -39,6 +39,16 @@ Field warily(Field log_stable) {
   return log_stable;
 }
 
+/// Another word counts as one step of the search. Were it as far off as the other end of a range,
+/// nothing would be known of its stability, and after one failure it would never be dared.
+Vector stability_spans(const Campaign& campaign) {
+  std::vector<double> spans;
+  for (const Parameter& parameter : campaign.parameters)
+    spans.insert(spans.end(), parameter.words() ? parameter.levels() : 1,
+                 parameter.words() ? 0.1 : 1);
+  return view(spans.data(), spans.size());
+}
+
 /// The rows worth a whole prediction: all, or in a long campaign the feasible ones within the
 /// ranges that the model holds cheapest, and then the latest.
 std::vector<Index> contenders(const Campaign& campaign, const Evidence& evidence,
@@ -63,11 +73,12 @@ Belief::Belief(const Campaign& campaign, const Kernel& kernel, const Evidence& e
     : textbook_(campaign.search.whole_box),
       guide_(guide),
       model_(campaign, kernel, evidence, guide),
-      pending_(evidence.pending) {
+      pending_(evidence.pending),
+      spans_(stability_spans(campaign)) {
   stand_in(evidence);
   if (evidence.failures.rows() > 0) {
     stability_.emplace(spread_rows(evidence.points, most_classified),
-                       spread_rows(evidence.failures, most_classified));
+                       spread_rows(evidence.failures, most_classified), spans_);
   }
   for (const Bound& bound : campaign.constraints)
     constraints_.emplace_back(kernel, evidence, bound, guide);
@@ -215,7 +226,7 @@ Vector Belief::chance_unstable(const Points& points) const {
   Vector log_stable = log_chance_stable(points, Gradients::no).value;
   if (!stability_ && guide_ == nullptr) {
     if (!unrefuted_)
-      unrefuted_.emplace(spread_rows(ranked_, most_classified), Points(0, points.cols()));
+      unrefuted_.emplace(spread_rows(ranked_, most_classified), Points(0, points.cols()), spans_);
     log_stable = unrefuted_->log_chance(points, Gradients::no).value;
   }
   return -log_stable.array().expm1();

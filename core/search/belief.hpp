@@ -62,6 +62,7 @@ class Belief {
   mutable std::optional<Stability> unrefuted_;  ///< In its place, while no trial has failed.
   std::vector<ConstraintModel> constraints_;
   Points ranked_, pending_;
+  Vector spans_;
   double incumbent_ = 0;
 };
 

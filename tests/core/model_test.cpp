@@ -164,7 +164,7 @@ TEST_CASE("the classifier learns a border, and its gradient is right") {
   Points unstable = random_points(15, 2, 2);
   stable.col(0) *= 0.6;
   unstable.col(0) = 0.6 + 0.4 * unstable.col(0).array();
-  const Stability stability(stable, unstable);
+  const Stability stability(stable, unstable, Vector{{1, 0.5}});
   const Vector chance =
       stability.log_chance(Points{{0.3, 0.5}, {0.9, 0.5}}, Gradients::no).value.array().exp();
   CHECK(chance(0) > 0.95);

@@ -16,11 +16,12 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
 
 CHARTS = """
-return [...document.querySelectorAll(arguments[0] + ' canvas')].filter(c => c.offsetParent).map(c => {
-  const chart = Chart.getChart(c);
+const canvases = [...document.querySelectorAll(arguments[0] + ' canvas')];
+return canvases.filter(canvas => canvas.offsetParent).map(canvas => {
+  const chart = Chart.getChart(canvas);
   const axis = ({type, min, max, options, ticks}) =>
       ({type, min, max, title: options.title.text, ticks: ticks.map(tick => tick.label)});
-  const series = chart.data.datasets.filter(set => set.data.length).map(s => [s.label ?? '', s.data]);
+  const series = chart.data.datasets.filter(s => s.data.length).map(s => [s.label ?? '', s.data]);
   return JSON.stringify(
       {x: axis(chart.scales.x), y: axis(chart.scales.y), series: Object.fromEntries(series)});
 });

@@ -53,3 +53,14 @@ def test_pending_trials_are_kept_apart(lab, acquisition):
     pending = [client("ask", another=True)["parameters"] for _ in range(4)]
     places = [(point["kp"] / 10, math.log10(point["kd"]) / 2) for point in pending]
     assert min(math.dist(*pair) for pair in itertools.combinations(places, 2)) > 0.02
+
+
+def test_the_default_search_dares_each_word_after_a_failure(lab):
+    campaign = mass_campaign(search={"twin": False}, limits={"y": {"max": 1.3}},
+                             cost="integral((y - r)^2 + 0.001*u^2)*if(mode == 2, 0.6, 1)",
+                             budget={"trials": 30})
+    campaign["parameters"]["mode"] = {"choices": ["soft", "firm", "hard"], "start": "soft"}
+    lab.write(campaign)
+    modes = [lab.json("run", "--seed", seed, "--db", f"{seed}.db")["parameters"]["mode"]
+             for seed in range(8)]
+    assert modes.count("hard") >= 7

@@ -1,7 +1,7 @@
 """The live page, in Chromium, and its server."""
 import http.client
 import json
-import re
+
 import signal
 import socket
 from pathlib import Path
@@ -15,7 +15,8 @@ from harness import alive, mass_campaign, process_campaign, wait_until
 def run_with_dashboard(lab, campaign):
     lab.write(campaign)
     engine = lab.start("run", "c.json", "--dashboard")
-    return engine, next(found[0] for line in engine.stderr if (found := re.search(r"http\S+", line)))
+    line = next(line for line in engine.stderr if "http" in line)
+    return engine, line.split()[-1]
 
 
 def start_dashboard(lab, *words):
@@ -139,7 +140,8 @@ def test_only_this_machines_own_page_with_the_token_is_served(lab):
         f"0100007F:{url.port:04X}"]
 
     page = "/?" + url.query
-    assert fetch(address, "GET", page)[0] == fetch(address, "GET", page, Host="localhost:9")[0] == 200
+    assert fetch(address, "GET", page)[0] == 200
+    assert fetch(address, "GET", page, Host="localhost:9")[0] == 200  # as through a tunnel
     for path in ["/", page[:-1], page + "0", "/?token=", "/status"]:
         assert fetch(address, "GET", path)[0] == 401
     assert fetch(address, "GET", "/abort?" + url.query)[0] == 404

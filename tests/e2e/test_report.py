@@ -185,7 +185,8 @@ def test_choices_are_named_and_users_text_stays_text(lab, page):
 
 def test_a_long_episode_is_thinned_and_keeps_a_peak_of_one_sample(lab, page):
     lab.run(mass_campaign(budget={"trials": 1}, episode={
-        "duration": 300, "dt": 0.001, "references": {"r": 1, "blip": "7*(abs(t - 123.456) < 5e-4)"}}))
+        "duration": 300, "dt": 0.001,
+        "references": {"r": 1, "blip": "7*(abs(t - 123.456) < 5e-4)"}}))
     blip = page().charts("#signals")[-1]["series"]["start and best, trial 1"]
     assert len(blip) <= 2000
     assert max(blip, key=lambda point: point["y"]) == pytest.approx({"x": 123.456, "y": 7}, abs=0.3)
