@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(gaintune VERSION 0.1.0 LANGUAGES C CXX)
 
-option(GAINTUNE_NATIVE "Optimise for this machine's CPU" OFF)
+set(GAINTUNE_ARCH "" CACHE STRING "The CPU to build for, as -march takes it; any if empty")
+set(GAINTUNE_LEVELS "" CACHE STRING "Further CPUs that an installed tree has builds for, the best first")
 option(GAINTUNE_UNITY "Compile each folder as one unit, which is quicker from clean" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -25,8 +26,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC 12 raises these falsely inside its own AVX-512 headers, as Eigen uses them.
   add_compile_options(-Wno-maybe-uninitialized -Wno-uninitialized)
 endif()
-if(GAINTUNE_NATIVE)
-  add_compile_options(-march=native)
+if(GAINTUNE_ARCH)
+  add_compile_options(-march=${GAINTUNE_ARCH})
 endif()
 
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
@@ -38,6 +39,7 @@ find_package(cereal 1.3 REQUIRED)
 find_package(Threads REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
+include(core/sdk/gaintunePlugin.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(core)
@@ -46,4 +48,5 @@ add_subdirectory(plugins)
 add_subdirectory(plants)
 add_subdirectory(drivers)
 add_subdirectory(cli)
+add_subdirectory(packaging)
 add_subdirectory(tests EXCLUDE_FROM_ALL)

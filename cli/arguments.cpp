@@ -67,7 +67,8 @@ Arguments::Arguments(const CommandLine& line, const Names& words) : command(line
       throw misuse(fmt::format("--{} is given twice", option.name));
     }
   }
-  if (operands.size() > line.operands.size() && !line.operands.back().ends_with("...]")) {
+  const bool open_ended = !line.operands.empty() && line.operands.back().ends_with("...]");
+  if (operands.size() > line.operands.size() && !open_ended) {
     throw misuse(fmt::format("\"{}\" is one word too many", operands[line.operands.size()]));
   }
   if (operands.size() < line.operands.size() && !line.operands[operands.size()].starts_with('[')) {

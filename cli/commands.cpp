@@ -120,6 +120,9 @@ std::vector<CommandLine> command_lines() {
        {reason, undo, db, json},
        operation_command},
       {"plugins", {"[NAME]"}, "List the plugins, or show one's settings", {json}, plugins_command},
+      {"schema", {}, "Print the JSON Schema of a campaign file, for an editor", {}, schema_command},
+      {"manual", {}, "Print the manual page, for man", {}, manual_command},
+      {"completion", {}, "Print the completion script for bash", {}, completion_command},
   };
 }
 

@@ -15,10 +15,14 @@ namespace fs = std::filesystem;
 /// From where to where.
 using Copies = std::map<fs::path, fs::path>;
 
+/// The examples that are CMake projects, each in a folder of its name.
+const std::map<std::string, std::string> projects{
+    {"plugin", "A CMake project for a new plant, with a test."},
+    {"plugins", "A CMake project with a kernel, an acquisition in C, and a driver."}};
+
 /// An example's first line is a comment that says what it is.
 std::map<std::string, std::string> examples_in(const fs::path& folder) {
-  std::map<std::string, std::string> examples{
-      {"plugin", "A CMake project for a new plant, in plugin/."}};
+  auto examples = projects;
   for (const fs::path& file : fs::directory_iterator(folder)) {
     if (file.extension() != ".json") continue;
     std::string line;
@@ -36,7 +40,7 @@ void add_folder(Copies& copies, const fs::path& from, const fs::path& to) {
 
 Copies files_of(const std::string& example, const fs::path& share) {
   Copies copies;
-  if (example == "plugin") add_folder(copies, share / "sdk", "plugin/sdk");
+
   for (const fs::path& file : fs::directory_iterator(share / "examples")) {
     if (file.stem() != example) continue;
     if (is_directory(file)) {
@@ -46,6 +50,17 @@ Copies files_of(const std::string& example, const fs::path& share) {
     }
   }
   return copies;
+}
+
+std::string building_steps(const std::string& project, const fs::path& prefix) {
+  std::string quoted;
+  for (const char c : prefix.string()) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return fmt::format(
+      "Wrote {0}/. Next:\n  cmake -S {0} -B {0}/build -DCMAKE_PREFIX_PATH='{1}'\n"
+      "  cmake --build {0}/build\n  {2}\n",
+      project, quoted,
+      project == "plugin" ? "ctest --test-dir plugin/build\n  gaintune run plugin/oven.json"
+                          : "GAINTUNE_PLUGIN_PATH=plugins/build gaintune plugins");
 }
 
 }  // namespace
@@ -80,10 +95,8 @@ Exit init_command(const Arguments& arguments) {
     copy_file(from, to);
     permissions(to, fs::perms::owner_write, fs::perm_options::add);
   }
-  show(example == "plugin"
-           ? "Wrote plugin/. Next:\n  cmake -S plugin -B plugin/build && cmake --build "
-             "plugin/build\n"
-             "  gaintune run plugin/oven.json\n"
+  show(projects.contains(example)
+           ? building_steps(example, canonical(share).parent_path().parent_path())
            : fmt::format("Wrote {0}. Read its comments, then:\n  gaintune check {1}.json --rig\n  "
                          "gaintune run {1}.json\n",
                          listed(written), example));

@@ -1,3 +1,5 @@
+#include "plugins.hpp"
+
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
@@ -71,9 +73,15 @@ std::string plugin_text(const Json& entry) {
 
 }  // namespace
 
+Json plugin_entries() {
+  Json entries = Json::array();
+  for (const auto& file : Catalogue().files()) entries.push_back(plugin_entry(file));
+  return entries;
+}
+
 Exit plugins_command(const Arguments& arguments) {
-  const auto files = Catalogue().files();
   if (!arguments.operands.empty()) {
+    const auto files = Catalogue().files();
     const std::string& name = arguments.operands[0];
     const auto file = std::ranges::find(files, name, Library::plugin_name);
     if (file == files.end()) {
@@ -87,12 +95,10 @@ Exit plugins_command(const Arguments& arguments) {
     show(arguments.has("json") ? dump_json(entry) + '\n' : plugin_text(entry));
     return done;
   }
-  Json entries = Json::array();
+  const Json entries = plugin_entries();
   Rows rows;
-  for (const auto& file : files) {
-    const Json& entry = entries.emplace_back(plugin_entry(file));
+  for (const Json& entry : entries)
     rows.push_back({entry["kind"], entry["name"], entry["file"], entry["summary"]});
-  }
   std::ranges::sort(rows);
   show(arguments.has("json") ? dump_json(entries) + '\n' : aligned(rows));
   return done;

@@ -14,16 +14,16 @@ function(gaintune_library name folder)
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
-# gaintune_plugin(NAME SOURCES ... [USES ...] [INTO FOLDER]) builds NAME.so.
+# gaintune_plugin(NAME SOURCES ... [USES ...] [INTO FOLDER]) builds NAME.so, which is a bundled
+# plugin unless it goes INTO another folder.
 function(gaintune_plugin name)
   cmake_parse_arguments(ARG "" "INTO" "SOURCES;USES" ${ARGN})
   if(NOT ARG_INTO)
     set(ARG_INTO ${PROJECT_BINARY_DIR}/lib/gaintune)
+    set_property(GLOBAL APPEND PROPERTY GAINTUNE_BUNDLED plugin_${name})
   endif()
-  add_library(plugin_${name} MODULE ${ARG_SOURCES})
-  set_target_properties(plugin_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+  gaintune_add_plugin(plugin_${name} ${ARG_SOURCES})
+  set_target_properties(plugin_${name} PROPERTIES OUTPUT_NAME ${name}
                         LIBRARY_OUTPUT_DIRECTORY ${ARG_INTO})
-  target_link_libraries(plugin_${name} PRIVATE sdk ${ARG_USES})
-  target_link_options(plugin_${name} PRIVATE
-                      -Wl,--version-script=${PROJECT_SOURCE_DIR}/core/sdk/plugin.map)
+  target_link_libraries(plugin_${name} PRIVATE ${ARG_USES})
 endfunction()

@@ -1,4 +1,5 @@
 add_library(sdk INTERFACE)
+add_library(gaintune::sdk ALIAS sdk)
 target_include_directories(sdk INTERFACE sdk)
 
 set(JSON nlohmann_json::nlohmann_json)
@@ -11,7 +12,7 @@ gaintune_library(expression core/expression
   PUBLIC sdk PRIVATE fmt::fmt)
 # These vectorise the loop over lanes. No floating-point trap is ever enabled.
 target_compile_options(expression PRIVATE -fopenmp-simd -fno-trapping-math)
-if(GAINTUNE_NATIVE AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+if(GAINTUNE_ARCH AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # As wide as Eigen's, which stall on reading what narrower ones have just written.
   target_compile_options(expression PRIVATE -mprefer-vector-width=512)
 endif()

@@ -27,8 +27,11 @@ foreach(name future hollow unbound)
   target_compile_definitions(plugin_${name} PRIVATE ${FAULT})
 endforeach()
 
-# Never built here; it has a target so that it is linted.
-gaintune_plugin(oven SOURCES ../examples/plugin/oven.cpp INTO ${FAULTY})
+# Never built here; they have targets so that they are linted.
+foreach(file plugin/oven.cpp plugins/bound.c plugins/cauchy.cpp plugins/files.cpp)
+  get_filename_component(name ${file} NAME_WE)
+  gaintune_plugin(${name} SOURCES ../examples/${file} INTO ${FAULTY})
+endforeach()
 
 add_library(faults MODULE tools/faults.c)
 target_compile_definitions(faults PRIVATE _GNU_SOURCE)

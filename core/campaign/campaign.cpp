@@ -207,7 +207,7 @@ Campaign read_campaign(Document document) {
   campaign.document = std::move(document);
   const Value root = campaign.tree->root();
   root.allow({"parameters", "rig", "episode", "controller", "metrics", "cost", "constraints",
-              "limits", "search", "safety", "budget", "seed", "plugin_path"});
+              "limits", "search", "safety", "budget", "seed", "plugin_path", "$schema"});
 
   campaign.parameters = read_parameters(root["parameters"]);
   read_rig(root["rig"], campaign);

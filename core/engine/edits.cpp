@@ -66,7 +66,7 @@ Reach reach_of(const Difference& edit, const Setup& setup) {
   const auto is = [&](size_t depth, const Names& words) {
     return keys.size() > depth && std::ranges::count(words, keys[depth]) > 0;
   };
-  if (is(0, {"budget", "plugin_path", "safety"})) return Reach::nothing;
+  if (is(0, {"budget", "plugin_path", "safety", "$schema"})) return Reach::nothing;
   if (is(0, {"rig"}) && (is(1, setup.connection_settings()) || is(1, {"watchdog"})))
     return Reach::nothing;
   if (is(0, {"cost", "metrics", "constraints"})) return Reach::scores;

@@ -132,8 +132,9 @@ class Client:
 
 
 class Lab:
-    def __init__(self, folder):
+    def __init__(self, folder, program=PROGRAM):
         self.folder = folder
+        self.program = program
         self.started = []
         self.clients = []
 
@@ -150,7 +151,7 @@ class Lab:
     def start(self, *words, env=None, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         process = subprocess.Popen(
-            [PROGRAM, *map(str, words)], cwd=self.folder, text=True, stdin=subprocess.DEVNULL,
+            [self.program, *map(str, words)], cwd=self.folder, text=True, stdin=subprocess.DEVNULL,
             env={**os.environ, **(env or {})}, **options)
         self.started.append(process)
         return process
@@ -179,12 +180,12 @@ class Lab:
             Client(address or wait_until(lambda: self.json("status").get("socket"))))
         return self.clients[-1]
 
-    def shell(self, *command, timeout=120):
+    def shell(self, *command, timeout=120, **env):
         """Runs a user's program, which finds gaintune on PATH."""
+        path = f"{self.program.parent}:{os.environ['PATH']}"
         ran = subprocess.run(command, cwd=self.folder, text=True, capture_output=True,
-                             env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"},
-                             timeout=timeout)
-        assert ran.returncode == 0, ran.stderr
+                             env={**os.environ, "PATH": path, **env}, timeout=timeout)
+        assert ran.returncode == 0, ran.stdout + ran.stderr
         return ran.stdout
 
     def release(self):

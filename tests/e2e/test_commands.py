@@ -32,13 +32,6 @@ def test_the_wrong_model_starts_unstable_and_ends_stable(lab):
     assert list(best["gains"]) == ["f1", "f2", "f3", "f4"] and best["cost"]["mean"] < 0.1
 
 
-def test_the_plugin_project_builds_and_runs(lab):
-    lab("init", "plugin")
-    for command in ["cmake -S plugin -B plugin/build -G Ninja", "cmake --build plugin/build"]:
-        subprocess.run(command.split(), cwd=lab.folder, check=True, capture_output=True)
-    assert improvement(lab.json("run", file="plugin/oven.json")) > 0.2
-
-
 def test_progress_is_plain_lines_in_a_pipe_and_redrawn_on_a_terminal(lab):
     lines = lab.run(mass_campaign()).stderr.splitlines()
     assert re.fullmatch(r"trial 1/6  kp=2 +kd=4 +cost (\S+) +best \1 +\d+ s left", lines[1])

@@ -3,6 +3,7 @@
  *
  *   kill   the engine dies of SIGKILL, before the call
  *   full   from then on, each write that would make a file longer fails with ENOSPC
+ *   broken from then on, each write to the database fails with EIO
  *
  * It then creates the file FAULT_MARK. The engine's children are left alone. */
 #include <dlfcn.h>
@@ -19,7 +20,7 @@
 
 static pid_t engine;
 static long calls_left;
-static int kills;
+static int kills, breaks;
 static const char* mark;
 
 __attribute__((constructor)) static void arm(void) {
@@ -30,6 +31,7 @@ __attribute__((constructor)) static void arm(void) {
   engine = getpid();
   calls_left = strtol(at, NULL, 10);
   kills = strcmp(fault, "kill") == 0;
+  breaks = strcmp(fault, "broken") == 0;
   unsetenv("FAULT_AT");
 }
 
@@ -43,8 +45,8 @@ static int step(void) {
 
 EXPORTED ssize_t pwrite64(int fd, const void* buf, size_t n, off64_t offset) {
   struct stat file;
-  if (step() && fstat(fd, &file) == 0 && offset + (off64_t)n > file.st_size) {
-    errno = ENOSPC;
+  if (step() && (breaks || (fstat(fd, &file) == 0 && offset + (off64_t)n > file.st_size))) {
+    errno = breaks ? EIO : ENOSPC;
     return -1;
   }
   return NEXT(pwrite64)(fd, buf, n, offset);
