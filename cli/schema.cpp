@@ -30,7 +30,8 @@ Json setting_schema(const Json& setting) {
 void add_plugin(Json& block, const char* key, const Json& plugin) {
   Json settings = {
       {"properties", Json::object()}, {"required", Json::array()}, {"additionalProperties", false}};
-  for (const auto& own : block["properties"].items()) settings["properties"][own.key()] = true;
+  settings["properties"][key] = true;
+  if (block["properties"].contains("watchdog")) settings["properties"]["watchdog"] = true;
   for (const Json& setting : plugin["settings"]) {
     settings["properties"][setting["name"].get<std::string>()] = setting_schema(setting);
     if (setting["required"]) settings["required"].push_back(setting["name"]);

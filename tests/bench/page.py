@@ -2,12 +2,10 @@
 dashboard costs a campaign."""
 import json
 import statistics
-import tempfile
 import time
-from pathlib import Path
 
 from browser import Browser
-from harness import ROOT, Lab
+from harness import ROOT, in_a_lab
 
 RANDOM = ["--set", "search.acquisition=random", "--set", "search.max_step=0.25"]
 # Its name, the example, the trials, how many of them the example's own search chooses, and options.
@@ -54,15 +52,6 @@ def time_watched(lab, browser):
             "JOIN attempts b ON b.attempt = a.attempt + 1", database)))
     assert lab.results("seen.db") == lab.results("unseen.db")
     return paces
-
-
-def in_a_lab(measure, *arguments):
-    with tempfile.TemporaryDirectory() as folder:
-        lab = Lab(Path(folder))
-        try:
-            return measure(lab, *arguments)
-        finally:
-            lab.close()
 
 
 def main():

@@ -6,6 +6,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -228,3 +229,9 @@ class Lab:
     def wait_for_attempt(self, attempt):
         """Until the rig is switched on for it. Gives that event."""
         return wait_until(lambda: [e for e in self.events() if e.get("attempt") == attempt])[0]
+
+
+def in_a_lab(measure, *arguments):
+    """For a benchmark: what `measure` gives, of a lab in a temporary folder."""
+    with tempfile.TemporaryDirectory() as folder, contextlib.closing(Lab(Path(folder))) as lab:
+        return measure(lab, *arguments)

@@ -33,7 +33,8 @@ def blocks(value, schema, path=()):
     keys = schema.get("properties", {})
     for case in schema.get("allOf", []):
         if jsonschema.Draft7Validator(case["if"]).is_valid(value):
-            keys, schema = {**case["then"]["properties"], **keys}, case["then"]
+            schema = case["then"]
+            keys = {key: keys.get(key, own) for key, own in schema["properties"].items()}
     if schema.get("additionalProperties") is False:
         yield path, keys
     for key, member in value.items():
