@@ -159,7 +159,7 @@ Json abort_run(const Json& params, const Location& location) {
     if (holder <= 0 || kill(holder, SIGTERM) != 0) throw;
     complain(fmt::format("{}; it was sent SIGTERM instead{}", failure.what(),
                          params.contains("unstable") ? ", which blames no gains" : ""));
-    return {{"state", "stopping"}};
+    return {{"state", "stopping"}, {"signalled", true}};
   }
 }
 

@@ -58,7 +58,12 @@ std::string trial_numbers(const Json& numbers) {
 }
 
 std::string interval_text(const Json& cost) {
-  return cost.is_null() ? "" : cell(cost["low"], 4) + " to " + cell(cost["high"], 4);
+  if (cost.is_null()) return "";
+  const double mean = cost["mean"];
+  const auto bound = [mean](double value) {
+    return mean != 0 && std::abs(value) > 1e6 * std::abs(mean) ? "unbounded" : cell(value, 4);
+  };
+  return bound(cost["low"]) + " to " + bound(cost["high"]);
 }
 
 std::string one_trial(const Json& trial) {
@@ -287,9 +292,10 @@ std::string verdict_text(const Json& best) {
     return gain["percent"].is_null() ? cell(gain[key], 4)
                                      : fmt::format("{:.1f}%", gain["percent"][key].get<double>());
   };
-  return fmt::format("The cost is {} lower than at the start (95% interval: {} to {}){}.",
-                     figure("mean"), figure("low"), figure("high"),
-                     gain["low"] > 0 ? "" : ", which could be noise");
+  return fmt::format(
+      "The cost is {} lower than at the start (95% interval: {}){}.", figure("mean"),
+      gain["percent"].is_null() ? interval_text(gain) : figure("low") + " to " + figure("high"),
+      gain["low"] > 0 ? "" : ", which could be noise");
 }
 
 std::string result_text(const std::string& operation, const Json& result) {

@@ -28,6 +28,7 @@ Json section_json(const Section& section, const std::vector<size_t>& parameters,
           {"low", packed_costs(section.costs, &CostInterval::low, seen)},
           {"high", packed_costs(section.costs, &CostInterval::high, seen)},
           {"unstable", packed(section.unstable, Precision::coarse)},
+          {"infeasible", packed(section.infeasible, Precision::coarse)},
           {"worth", packed(section.worth, Precision::coarse, true)}};
 }
 

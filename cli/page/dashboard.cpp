@@ -1,4 +1,6 @@
 // The live page. It posts JSON to /NAME, and each call but the pulse is answered in a fork.
+// A browser opens only six connections, and an abort must find one free. So a call that takes more
+// than a moment gets a ticket, which the page posts to /ticket until it has the answer.
 #include "dashboard.hpp"
 
 #include <fmt/core.h>
@@ -22,6 +24,11 @@ namespace {
 
 constexpr int most_views = 6;
 constexpr double slowest_call = 600;
+constexpr double longest_hold = 0.1;
+/// A hidden tab may be woken only once a minute.
+constexpr double unclaimed_seconds = 75;
+/// An order that may start the rig is refused if the page had heard nothing for so long.
+constexpr double oldest_view = 5;
 /// For the page's last look, once the dashboard is to close.
 constexpr double parting_seconds = 5;
 
@@ -76,10 +83,20 @@ const std::map<std::string, Call> views{{"overview", view_overview},
 const std::set<std::string> offered_operations{"status", "pause", "resume", "stop",
                                                "abort",  "try",   "exclude"};
 
-Json operate(const Location& location, const std::string& name, const Json& params) {
+Json operate(const Location& location, const std::string& name, Json params) {
   if (name == "abort") return abort_run(params, location);
-  if (name == "try" && CampaignLock::runner(location.database) == 0)
-    throw InputError("the campaign is not running; `gaintune try` runs a trial by itself");
+  if (name == "resume" || name == "try") {
+    if (now() > Tree(params).root()["clock"].number() + oldest_view)
+      throw InputError("the order came too late; look again, and repeat it");
+    params.erase("clock");
+  }
+  if (name == "try") {
+    const Json status = perform("status", Json::object(), location);
+    if (!status.contains("socket"))
+      throw InputError("the campaign is not running; `gaintune try` runs a trial by itself");
+    // Unlike whoever gives the command, a page may be far from the rig.
+    if (status.contains("waiting_for")) throw InputError("the campaign waits for a go-ahead");
+  }
   return perform(name, params, location);
 }
 
@@ -111,9 +128,17 @@ class Site {
   }
 
  private:
+  struct Errand {
+    std::string name, body;
+    double asked = 0;
+    std::optional<Job> job;
+  };
+
   void turn() {
     loop_.wait(0.25, {watch_.descriptor()});
     watch_.listen();
+    std::erase_if(errands_,
+                  [](const auto& entry) { return now() > entry.second.asked + unclaimed_seconds; });
   }
 
   PendingReply answer(const HttpRequest& request) {
@@ -123,46 +148,66 @@ class Site {
     if (name == "pulse") {
       Json pulse = watch_.pulse();
       pulse["closing"] = loop_.interrupted();
+      pulse["clock"] = now();
       return at_once(json_reply(200, dump_json(pulse)));
     }
     if (name == "part") {
       parted_ = loop_.interrupted();
       return at_once(json_reply(200, "{}"));
     }
+    if (name == "ticket") return claim(request.body);
     if (!views.contains(name) && !offered_operations.contains(name))
       return at_once(failure_reply(404, "there is no such page"));
-    return apart(name, request.body);
+    const std::string ticket = std::to_string(++tickets_);
+    errands_[ticket].name = name;
+    errands_[ticket].body = request.body;
+    return claim(ticket);
+  }
+
+  PendingReply claim(const std::string& ticket) {
+    return [this, ticket, until = now() + longest_hold]() -> std::optional<HttpReply> {
+      const auto errand = errands_.find(ticket);
+      if (errand == errands_.end()) return failure_reply(410, "the answer was not fetched in time");
+      if (auto reply = advance(errand->second)) {
+        errands_.erase(errand);
+        return reply;
+      }
+      return now() < until ? std::nullopt : std::optional(json_reply(202, ticket));
+    };
   }
 
   /// Views wait their turn, and run at the lowest priority. Operations do neither.
-  PendingReply apart(const std::string& name, const std::string& body) {
-    const bool view = views.contains(name);
-    const auto work = [this, name, body, view] {
-      const Json params = parse_json(body, Comments::refused);
+  std::optional<HttpReply> advance(Errand& errand) {
+    errand.asked = now();
+    const bool view = views.contains(errand.name);
+    const auto work = [&] {
+      const Json params = parse_json(errand.body, Comments::refused);
       if (!params.is_object()) throw InputError("the request must be a JSON object");
-      if (view) setpriority(PRIO_PROCESS, 0, PRIO_MAX - 1);
-      return dump_json(view ? views.at(name)(location_, params) : operate(location_, name, params));
+      if (!view) return dump_json(operate(location_, errand.name, params));
+      setpriority(PRIO_PROCESS, 0, PRIO_MAX - 1);
+      return dump_json(views.at(errand.name)(location_, params));
     };
-    return [this, name, view, work, job = std::shared_ptr<Job>(),
-            place = std::shared_ptr<int>()]() mutable -> std::optional<HttpReply> {
-      try {
-        if (!job && view && view_places_.use_count() > most_views) return std::nullopt;
-        if (view) place = view_places_;
-        if (!job) job = std::make_shared<Job>(name, work, slowest_call);
-        return job->done() ? std::optional(json_reply(200, job->result())) : std::nullopt;
-      } catch (const InputError& error) {
-        return failure_reply(400, error.what());
-      } catch (const std::exception& error) {
-        return failure_reply(500, error.what());
-      }
+    const auto at_work = [](const auto& entry) {
+      return entry.second.job && now() < entry.second.asked + 2;
     };
+    try {
+      if (!errand.job && view && std::ranges::count_if(errands_, at_work) >= most_views)
+        return std::nullopt;
+      if (!errand.job) errand.job.emplace(errand.name, work, slowest_call);
+      return errand.job->done() ? std::optional(json_reply(200, errand.job->result()))
+                                : std::nullopt;
+    } catch (const InputError& error) {
+      return failure_reply(400, error.what());
+    } catch (const std::exception& error) {
+      return failure_reply(500, error.what());
+    }
   }
 
   const Location& location_;
   EventLoop loop_;
   Watch watch_;
-  /// Each view at work has a copy.
-  std::shared_ptr<int> view_places_ = std::make_shared<int>();
+  std::map<std::string, Errand> errands_;
+  int64_t tickets_ = 0;
   bool parted_ = false;
   HttpServer server_;
 };

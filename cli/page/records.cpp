@@ -5,7 +5,7 @@
 #include "core/episode/reducer.hpp"
 #include "core/operations/describe.hpp"
 #include "core/search/forecast.hpp"
-#include "core/view/envelope.hpp"
+
 #include "packing.hpp"
 
 namespace gaintune {
@@ -17,9 +17,20 @@ Json axis_of(const Parameter& parameter) {
                {"max", parameter.max},
                {"log", parameter.log},
                {"step", parameter.step}};
-  for (const Named& choice : parameter.choices)
+  // A few steps are drawn as choices are, each in a cell of its own.
+  if (parameter.choices.empty() && parameter.levels() > 11) return axis;
+  for (int64_t level = 0; level < parameter.levels(); ++level) {
+    const Named choice = parameter.named(parameter.value_at(level));
     axis["choices"].push_back(choice.label.empty() ? Json(choice.value) : Json(choice.label));
+  }
   return axis;
+}
+
+Json bounds_of(const std::vector<Bound>& bounds) {
+  Json list = Json::array();
+  for (const Bound& bound : bounds)
+    list.push_back({{"name", bound.name}, {"min", bound.min}, {"max", bound.max}});
+  return list;
 }
 
 /// Notes each pair of names that is compared, as in `r - y` or `overshoot(y, r)`.
@@ -58,9 +69,6 @@ Json overview_of(const Subject& subject) {
   const Campaign& campaign = subject.campaign;
   Json axes = Json::array();
   for (const Parameter& parameter : campaign.parameters) axes.push_back(axis_of(parameter));
-  Json limits = Json::array();
-  for (const Bound& limit : campaign.limits)
-    limits.push_back({{"name", limit.name}, {"min", limit.min}, {"max", limit.max}});
   Json forecasts = Json::array();
   for (const Trial& trial : subject.ledger.history()) {
     Json& pair = forecasts.emplace_back(Json::array());
@@ -71,7 +79,8 @@ Json overview_of(const Subject& subject) {
   }
   const Trial* start = start_trial(subject.ledger.history());
   Json overview = {{"axes", axes},
-                   {"limits", limits},
+                   {"limits", bounds_of(campaign.limits)},
+                   {"constraints", bounds_of(campaign.constraints)},
                    {"references", references_of(campaign)},
                    {"outputs", campaign.controller.outputs},
                    {"cost", campaign.cost ? Json(campaign.cost->text) : Json()},
@@ -82,11 +91,13 @@ Json overview_of(const Subject& subject) {
   return overview;
 }
 
-Json episode_json(const Names& names, const Chunk& points) {
+Json episode_json(const Names& names, const Envelope& envelope) {
+  const Chunk points = envelope.points();
   Json signals = Json::array();
   for (size_t i = 0; i < points.size(); ++i) {
     signals.push_back(packed(points[i], i == 0 ? Precision::fine : Precision::coarse));
     signals.back()["name"] = names[i];
+    if (const auto lapses = envelope.lapses(i); !lapses.empty()) signals.back()["lapses"] = lapses;
   }
   return signals;
 }

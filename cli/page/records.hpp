@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/operations/operations.hpp"
+#include "core/view/envelope.hpp"
 
 namespace gaintune {
 
@@ -11,8 +12,7 @@ inline constexpr size_t detailed_points = 2000;
 /// The campaign's parameters, limits and references, and every trial with its forecasts.
 Json overview_of(const Subject& subject);
 
-/// The first column of `points` is the time.
-Json episode_json(const Names& names, const Chunk& points);
+Json episode_json(const Names& names, const Envelope& envelope);
 /// Null if the trial has no signals.
 Json stored_episode(const Ledger& ledger, int64_t trial, size_t most_points);
 

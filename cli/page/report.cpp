@@ -1,6 +1,7 @@
 // `report`: all that the page may ask for is worked out beforehand, so it has to be rationed.
 #include <fmt/core.h>
 
+#include <ctime>
 #include <fstream>
 #include <list>
 #include <nlohmann/json.hpp>
@@ -123,11 +124,9 @@ Json report_of(const Subject& subject) {
 
   Json status = operation_named("status")(subject, Json::object());
   for (const char* local : {"socket", "tcp", "seconds_left"}) status.erase(local);
-  return {{"status", std::move(status)},
-          {"answer", std::move(answer)},
-          {"frames", std::move(frames)},
-          {"overview", overview_of(subject)},
-          {"episodes", episodes_of(subject.ledger, featured)}};
+  return {{"written", std::time(nullptr)},    {"status", std::move(status)},
+          {"answer", std::move(answer)},      {"frames", std::move(frames)},
+          {"overview", overview_of(subject)}, {"episodes", episodes_of(subject.ledger, featured)}};
 }
 
 bool is_report(const std::filesystem::path& file) {

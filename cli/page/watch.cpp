@@ -33,8 +33,7 @@ Json Watch::pulse() {
   // A commit shows only some time after its last write, but the engine's news follows it.
   Json json = {{"stamp", fmt::format("{}{}{} {}", stamp_of(database_),
                                      stamp_of(real_path(database_) += "-wal"), runner, news_)}};
-  if (envelope_)
-    json["live"] = {{"trial", trial_}, {"signals", episode_json(names_, envelope_->points())}};
+  if (envelope_) json["live"] = {{"trial", trial_}, {"signals", episode_json(names_, *envelope_)}};
   return json;
 }
 

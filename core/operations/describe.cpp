@@ -109,7 +109,7 @@ std::string state_of(const Campaign& campaign, const Ledger& ledger, bool runnin
   if (running) {
     if (store.fact(fact::stopping)) return "stopping";
     if (ledger.paused()) return on_rig ? "pausing" : "paused";
-    return store.fact(fact::waiting) ? "waiting" : "running";
+    return store.fact(fact::waiting) && !on_rig ? "waiting" : "running";
   }
   const auto run = store.last_run();
   if (!run) return "new";
@@ -117,6 +117,11 @@ std::string state_of(const Campaign& campaign, const Ledger& ledger, bool runnin
   if (run->ending == "finished" || run->ending == "failed") return run->ending;
   if (ledger.outstanding().empty() && spent_budget(campaign, ledger)) return "finished";
   return ledger.paused() && run->ending == "idle" ? "paused" : run->ending;
+}
+
+std::string wait_name(const Ledger& ledger) {
+  return fmt::format("{}-{:x}", ledger.latest() != nullptr ? ledger.latest()->attempt : 0,
+                     std::hash<std::optional<std::string>>()(ledger.store().fact(fact::waiting)));
 }
 
 Recording signals_of(const Ledger& ledger, int64_t trial) {

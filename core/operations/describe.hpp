@@ -18,6 +18,9 @@ Json json_of(const Names& names, const Chunk& chunk);
 /// As `status` gives it. `running`: a run has the campaign's lock.
 std::string state_of(const Campaign& campaign, const Ledger& ledger, bool running);
 
+/// Tells one wait for a go-ahead from another, by its reason and the attempt before it.
+std::string wait_name(const Ledger& ledger);
+
 /// Those of a trial's latest attempt. Throws InputError, saying why, if there are none.
 Recording signals_of(const Ledger& ledger, int64_t trial);
 

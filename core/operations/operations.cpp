@@ -100,7 +100,7 @@ std::span<const Operation> operations() {
       {"backup", scans, {"file"}, op::backup},
       {"exclude", writes, {"trial", "reason", "undo"}, op::exclude},
       {"pause", writes, {}, op::pause},
-      {"resume", writes, {}, op::resume},
+      {"resume", writes, {"go_ahead"}, op::resume},
       {"ask", records, {"worker", "another"}, op::ask},
       {"tell",
        records,

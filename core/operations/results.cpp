@@ -37,7 +37,7 @@ Json status(const Subject& subject, Value /*params*/) {
   Json json = Json::object();
   json["state"] = state_of(subject.campaign, ledger, subject.running);
   if (const auto waiting = ledger.store().fact(fact::waiting); waiting && subject.running)
-    json["waiting_for"] = *waiting;
+    json.update({{"waiting_for", *waiting}, {"wait", wait_name(ledger)}});
   if (const auto rig = ledger.store().fact(fact::rig); rig && !subject.running) json["rig"] = *rig;
   json["paused"] = ledger.paused();
   json["trials"] = ledger.tally().done;

@@ -19,13 +19,18 @@ Json pause(const Subject& subject, Value /*params*/) {
 }
 
 /// Whoever ends a pause may not know that a fault has come since, so it is no go-ahead.
-Json resume(const Subject& subject, Value /*params*/) {
+Json resume(const Subject& subject, Value params) {
+  const auto meant = params.find("go_ahead");
+  const bool only_pause = meant && meant->is(GT_BOOLEAN) && !meant->boolean();
+  if (meant && !only_pause &&
+      (subject.ledger.paused() || meant->text() != wait_name(subject.ledger)))
+    throw std::runtime_error("that wait is over; see how the campaign stands now");
   bool resumed = subject.ledger.paused();
   if (resumed) {
     subject.ledger.pause(false);
     subject.observer.note("Resumed.");
   } else if (subject.engine != nullptr) {
-    resumed = subject.engine->go_ahead();
+    resumed = !only_pause && subject.engine->go_ahead();
     if (resumed) return {{"resumed", true}, {"state", "running"}};
   } else {
     throw std::runtime_error("the campaign is not running; `gaintune run` resumes it");

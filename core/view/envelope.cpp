@@ -10,13 +10,14 @@ Envelope::Envelope(size_t most_points, int64_t expected)
       width_(std::max<int64_t>(2, (expected - 1) / static_cast<int64_t>(most_stretches_) + 1)) {}
 
 void Envelope::Extremes::take(double value) {
-  if (!std::isfinite(value)) return;
-  if (std::isnan(first)) {
+  if (!std::isfinite(value)) {
+    lapsed = true;
+  } else if (std::isnan(first)) {
     first = second = value;
   } else if (value < std::min(first, second)) {
-    *this = {std::max(first, second), value};
+    *this = {std::max(first, second), value, lapsed};
   } else if (value > std::max(first, second)) {
-    *this = {std::min(first, second), value};
+    *this = {std::min(first, second), value, lapsed};
   }
 }
 
@@ -43,6 +44,7 @@ void Envelope::halve() {
       Extremes joined = column[2 * k];
       joined.take(column[2 * k + 1].first);
       joined.take(column[2 * k + 1].second);
+      joined.lapsed |= column[2 * k + 1].lapsed;
       column[k] = joined;
     }
     column.resize(column.size() / 2);
@@ -54,15 +56,24 @@ Chunk Envelope::points() const {
   Chunk points;
   for (const auto& column : columns_) {
     auto& values = points.emplace_back();
-    for (const auto& [first, second] : column) values.insert(values.end(), {first, second});
+    for (const Extremes& stretch : column)
+      values.insert(values.end(), {stretch.first, stretch.second});
   }
   return points;
 }
 
-Chunk thinned(const Recording& recording, int64_t samples, size_t most_points) {
+std::vector<size_t> Envelope::lapses(size_t column) const {
+  std::vector<size_t> places;
+  for (size_t k = 0; k < columns_[column].size(); ++k) {
+    if (columns_[column][k].lapsed) places.push_back(2 * k);
+  }
+  return places;
+}
+
+Envelope thinned(const Recording& recording, int64_t samples, size_t most_points) {
   Envelope envelope(most_points, samples);
   for (size_t part = 0; part < recording.parts; ++part) envelope.add(recording.part(part));
-  return envelope.points();
+  return envelope;
 }
 
 }  // namespace gaintune

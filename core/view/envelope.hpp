@@ -15,11 +15,14 @@ class Envelope {
   void add(const Chunk& chunk);
   /// NaN for a stretch with no finite value.
   Chunk points() const;
+  /// The places among those points where a column had a value that was not finite.
+  std::vector<size_t> lapses(size_t column) const;
 
  private:
   /// In the order in which they came.
   struct Extremes {
     double first, second;
+    bool lapsed = false;
 
     void take(double value);
   };
@@ -33,6 +36,6 @@ class Envelope {
 };
 
 /// All of a stored episode, of so many samples.
-Chunk thinned(const Recording& recording, int64_t samples, size_t most_points);
+Envelope thinned(const Recording& recording, int64_t samples, size_t most_points);
 
 }  // namespace gaintune

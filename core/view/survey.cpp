@@ -55,6 +55,10 @@ Section Survey::section(const std::vector<size_t>& parameters, Index size) const
   section.costs = predictor_.costs_at(points);
   const Vector unstable = predictor_.belief()->chance_unstable(points);
   section.unstable.assign(unstable.begin(), unstable.end());
+  if (!campaign_.constraints.empty()) {
+    const Vector feasible = predictor_.belief()->log_chance_feasible(points, Gradients::no).value;
+    for (const double logarithm : feasible) section.infeasible.push_back(-std::expm1(logarithm));
+  }
   if (acquisition_) {
     const Vector scores = (*acquisition_)(points, Gradients::no).value;
     const double highest = scores.maxCoeff();

@@ -12,6 +12,7 @@ struct Section {
   std::vector<std::vector<double>> nodes;  ///< The values of each parameter.
   std::vector<CostInterval> costs;
   std::vector<double> unstable;
+  std::vector<double> infeasible;  ///< Both are chances. Empty without constraints.
   /// The acquisition, as a fraction, above 0, of its highest here. Empty for one that uses no
   /// model.
   std::vector<double> worth;

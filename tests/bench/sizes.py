@@ -1,5 +1,5 @@
 """Times each command, socket method and call of the dashboard, at a small and a usual size and at
-ten times the usual trials, parameters or samples. Then times the refusal of input past the limits."""
+ten times the usual trials, parameters or samples. Then times refusals past the limits."""
 import json
 import resource
 import statistics
@@ -41,7 +41,8 @@ def time_commands(lab, trials):
         lab(*words)
 
     more = iter(range(trials + 1, trials + 9))
-    times = {"run, one more trial": milliseconds(lambda: lab("run", "c.json", "--trials", next(more)))}
+    times = {"run, one more trial": milliseconds(
+        lambda: lab("run", "c.json", "--trials", next(more)))}
     for words in [["check"], ["status"], ["trials"], ["best"], ["predict", "g0=3"], ["signals", 1],
                   ["query", "SELECT * FROM trials"], ["exclude", 2], ["try", "g0=3"], ["report"],
                   ["confirm", "--repeats", 2]]:
@@ -50,7 +51,8 @@ def time_commands(lab, trials):
     times["import, a database"] = milliseconds(
         lambda: fresh("import", "c.json", "c.db", "--db", "copy.db"))
     (lab.folder / "d.csv").write_text(lab("trials", "c.json", "--csv").stdout)
-    times["import, CSV"] = milliseconds(lambda: fresh("import", "c.json", "d.csv", "--db", "copy.db"))
+    times["import, CSV"] = milliseconds(
+        lambda: fresh("import", "c.json", "d.csv", "--db", "copy.db"))
     return times
 
 
@@ -69,9 +71,14 @@ def time_dashboard(lab, trials):
     browser = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     calls = {"pulse": {}, "status": {}, "overview": {}, "episode": {"trial": 1}, "answer": {},
              "frame": {"after": trials, "sections": [[0], [0, 1]]}}
-    return {f"page: {name}": milliseconds(lambda: browser.open(urllib.request.Request(
-        site + name, json.dumps(params).encode(), {"Authorization": f"Bearer {token}"})).read())
-        for name, params in calls.items()}
+
+    def call(name, body):
+        reply = browser.open(
+            urllib.request.Request(site + name, body, {"Authorization": f"Bearer {token}"}))
+        return call("ticket", reply.read()) if reply.status == 202 else reply.read()
+
+    return {f"page: {name}": milliseconds(lambda: call(name, json.dumps(params).encode()))
+            for name, params in calls.items()}
 
 
 def time_asking(lab, campaign):

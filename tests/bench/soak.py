@@ -42,15 +42,16 @@ class Soak:
         self.lab, self.device, self.trials = Lab(folder), Device(folder / "port"), trials
         self.device.y = lambda: 9 if self.device.on and self.device.kp > 9.5 else self.device.kp / 2
         self.lab.write(serial_campaign(
-            {"timeout": 0.3, "stale": 0.2}, episode={"duration": 0.015, "dt": 0.005}, cost="final(y)",
-            search={"acquisition": "random", "max_step": 1}, safety={"auto_resume": True},
-            budget={"trials": trials}))
+            {"timeout": 0.3, "stale": 0.2}, episode={"duration": 0.015, "dt": 0.005},
+            cost="final(y)", search={"acquisition": "random", "max_step": 1},
+            safety={"auto_resume": True}, budget={"trials": trials}))
         self.log = folder / "progress.log"
         self.faults = collections.Counter()
 
     def acknowledged(self):
         """Each result that the program has printed."""
-        return re.findall(r"^trial +(\d+)/\d+ .*?(?:cost (\S+)|unstable) ", self.log.read_text(), re.M)
+        return re.findall(
+            r"^trial +(\d+)/\d+ .*?(?:cost (\S+)|unstable) ", self.log.read_text(), re.M)
 
     def start(self, disk_fault=None):
         env = disk_fault and {

@@ -43,6 +43,8 @@ TEST_CASE("a thinned signal keeps each peak near its time, however the samples a
       const Chunk points = envelope.points();
       CAPTURE(samples);
       CHECK(points[0].size() <= 100);
+      CHECK(envelope.lapses(0).empty());
+      CHECK(envelope.lapses(1).empty() == (samples < 5));
       CHECK(std::ssize(points[0]) >= std::min<int64_t>(samples, 50));
       CHECK(std::ranges::is_sorted(points[0]));
       CHECK(points[0].back() == static_cast<double>(bottom));

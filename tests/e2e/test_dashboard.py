@@ -1,9 +1,12 @@
 """The live page, in Chromium, and its server."""
+import contextlib
 import http.client
 import json
 
 import signal
 import socket
+import sqlite3
+
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -30,7 +33,14 @@ def fetch(address, method, path, body=None, **headers):
     headers = {"Authorization": "Bearer " + url.query.removeprefix("token="), **headers}
     connection.request(method, path, body, {name: text for name, text in headers.items() if text})
     reply = connection.getresponse()
-    return reply.status, reply.read().decode()
+    text = reply.read().decode()
+    return fetch(address, "POST", "/ticket", text) if reply.status == 202 else (reply.status, text)
+
+
+def order(address, name, age=0, **params):
+    """As from a page whose last news is so many seconds old."""
+    clock = json.loads(fetch(address, "POST", "/pulse")[1])["clock"] - age
+    return fetch(address, "POST", f"/{name}", json.dumps({"clock": clock, **params}))
 
 
 def test_a_campaign_is_paused_resumed_and_aborted_from_the_page(lab, browser):
@@ -67,36 +77,80 @@ def test_a_campaign_is_paused_resumed_and_aborted_from_the_page(lab, browser):
 
 
 def test_the_go_ahead_try_exclude_and_stop(lab, browser):
-    engine, _ = lab.serve(process_campaign(safety={"confirm": "always"}))
+    engine, _ = lab.serve(
+        process_campaign({"1": "runaway", "2": "hold"}, safety={"confirm": "after_unstable"}))
     _, address = start_dashboard(lab)
     browser.open(address)
     browser.wait_for("#waiting", "Waiting for a go-ahead")
-    assert lab.attempts() == []
+    assert not browser.find("#run-trial")[0].is_enabled()
+    assert "go-ahead" in order(address, "try", parameters={"k": 1})[1]
+    assert lab.attempts() == [(1, "unstable")]
     browser.click("#go-ahead")
-    browser.wait_for("#trials", "completed")
+    lab.wait_for_attempt(2)
+    lab("pause", "c.json")
+    lab.release()
 
-    browser.wait_for("#headline", "Use the gains of trial 1")
+    browser.wait_for("#headline", "Use the gains of trial 2")
     browser.click("#try input")
     browser.find("#try input")[0].clear()
-    browser.find("#try input")[0].send_keys("0.25")
-    browser.click("#try button")
-    browser.wait_for("#trials", "chosen by hand")
-    browser.wait_for("#counts", "1 more")
-    wait_until(lambda: browser.texts("#trials td.status") == ["completed"] * 2)
-    assert lab.sql("SELECT k, origin FROM trials WHERE trial = 2") == [(0.25, "manual")]
+    browser.find("#try input")[0].send_keys("0.25\n")  # Enter starts nothing
+    browser.click("#run-trial")
+    browser.wait_for("#step-name", "after trial 3")
+    browser.wait_for("#counts", "1 outside the budget")
+    assert lab.sql("SELECT k, origin FROM trials WHERE trial > 2") == [(0.25, "manual")]
 
-    browser.wait_for("#step-name", "after trial 2")
+    wait_until(lambda: browser.texts("#trials td.status")[-1] == "completed")
     browser.find("#reason")[0].send_keys("<b>loose cable")
-    browser.click("#trials tbody tr:last-child td:last-child button")
+    browser.script("document.querySelector('#trials tr:last-child td:last-child button').click()")
     browser.wait_for("#trials", "excluded: <b>loose cable")
-    assert lab.column("SELECT trial FROM trials WHERE excluded") == [2]
+    assert lab.column("SELECT trial FROM trials WHERE excluded") == [3]
 
     browser.click("#stop")
     lab.finish(engine, 3)
     browser.wait_for("#state", "stopped")
     assert not browser.texts("#controls, #try, #lost")
-    status, text = fetch(address, "POST", "/try", '{"parameters": {"k": 1}}')
-    assert status == 400 and "not running" in text and len(lab.attempts()) == 2
+    status, text = order(address, "try", parameters={"k": 1})
+    assert status == 400 and "not running" in text and len(lab.attempts()) == 3
+
+
+def test_only_a_fresh_go_ahead_for_this_very_wait_starts_the_rig(lab):
+    _, client = lab.serve(process_campaign(safety={"confirm": "always"}))
+    _, address = start_dashboard(lab)
+    first = wait_until(lambda: client("status").get("wait"))
+    assert json.loads(order(address, "resume", go_ahead=False)[1])["resumed"] is False
+    assert "too late" in order(address, "resume", age=6, go_ahead=first)[1]
+    assert lab.attempts() == []
+    assert order(address, "resume", go_ahead=first)[0] == 200
+    wait_until(lambda: client("status")["trials"] == 1 and client("status")["state"] == "waiting")
+    assert "that wait is over" in order(address, "resume", go_ahead=first)[1]
+    assert len(lab.attempts()) == 1
+
+
+def test_a_double_click_on_pause_does_not_resume(lab, browser):
+    _, address = run_with_dashboard(lab, process_campaign({"1": "hold"}))
+    browser.open(address)
+    wait_until(lambda: browser.texts("#pause") and browser.find("#pause")[0].is_enabled())
+    browser.driver.execute_async_script("""
+        document.getElementById('pause').click();
+        setTimeout(() => arguments[0](document.getElementById('resume').click()), 400);""")
+    wait_until(lambda: browser.texts("#resume") and browser.find("#resume")[0].is_enabled())
+    assert lab.json("status")["paused"]
+
+
+def test_slow_calls_keep_no_connection_from_an_abort(lab, browser):
+    engine, address = run_with_dashboard(lab, process_campaign({"2": "hold"}))
+    browser.open(address)
+    lab.wait_for_attempt(2)
+    with contextlib.closing(sqlite3.connect(lab.folder / "c.db", isolation_level=None)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        browser.wait_for("#trials", "Exclude")
+        browser.script("for (let i = 0; i < 9; ++i) document.querySelector('#trials td:last-child "
+                       "button').click()")
+        browser.click("#abort")
+        wait_until(lambda: not lab.rig_is_on())
+    lab.finish(engine, 3)
+    browser.driver.get("about:blank")
+    assert all("Failed to load resource" in error for error in browser.errors())
 
 
 def test_a_lost_connection_is_plain_to_see_and_mends(lab, browser):

@@ -22,7 +22,8 @@ def test_a_pages_shell_blocks_run_in_order(lab, page):
         if file:
             (lab.folder / file).write_text(text)
         elif language == "sh":
-            printed = lab.shell("bash", "-ec", f"exec 2>&1; trap 'kill $(jobs -p) 2>&-' ERR\n{text}")
+            printed = lab.shell(
+                "bash", "-ec", f"exec 2>&1; trap 'kill $(jobs -p) 2>&-' ERR\n{text}")
         elif language == "text":
             assert shape_of(text) in shape_of(printed)
 

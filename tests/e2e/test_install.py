@@ -97,7 +97,8 @@ def test_the_tree_needs_nothing_from_the_checkout(lab, prefix):
 
 def test_the_manual_page_and_the_completion_know_every_command(lab, prefix):
     ran = subprocess.run(["man", "--warnings", "-l", prefix / "share/man/man1/gaintune.1.gz"],
-                         capture_output=True, text=True, env={"PATH": "/usr/bin", "LANG": "C.UTF-8"})
+                         capture_output=True, text=True,
+                         env={"PATH": "/usr/bin", "LANG": "C.UTF-8"})
     assert ran.stderr == "" and "-o, --output PAGE" in ran.stdout
     assert all(re.search(rf"^   {command}\b", ran.stdout, re.M) for command in commands())
 
@@ -124,7 +125,8 @@ def test_the_debian_package_names_the_libraries_that_it_needs(tmp_path):
 
 
 def test_the_service_runs_a_campaign_as_the_unit_says(lab):
-    unit = dict(re.findall(r"^(\w+)=(.*)", (ROOT / "packaging/gaintune@.service").read_text(), re.M))
+    text = (ROOT / "packaging/gaintune@.service").read_text()
+    unit = dict(re.findall(r"^(\w+)=(.*)", text, re.M))
     lab.write(mass_campaign(safety={"rest": 0.1}, budget={"trials": 1000}), "rig.json")
     program, *words = unit["ExecStart"].replace("%i", "rig").split()
     engine = lab.start(*words)

@@ -111,6 +111,36 @@ def test_p_min_sharpens_as_the_slider_moves(lab, page):
     assert share_near_the_optimum() < 0.4
 
 
+def test_constraints_narrowed_ranges_and_few_steps(lab, page):
+    campaign = mass_campaign(constraints={"over": {"max": 0.01}}, budget={"trials": 25})
+    campaign["parameters"]["kd"] = {"min": 2, "max": 8, "step": 2, "start": 4}
+    lab.run(campaign)
+    lab("try", "c.json", "kp=12", "kd=2")
+    lab("try", "c.json", "kp=100", "kd=8")
+    lab("run", "c.json", "--set", "parameters.kp.max=50")
+    browser = page()
+    assert "over up to 0.01" in browser.text("#facts") and "as of" in browser.text("#written")
+    assert "thought to miss a constraint" in browser.text("#belief-key")
+    chart = browser.charts("#maps")[0]
+    assert 26 in trials_in(chart, "missed a constraint") and chart["y"]["ticks"] == list("2468")
+    assert all(point["x"] <= 50 for series in chart["series"].values() for point in series)
+    browser.click("#next")
+    assert "outside the ranges" in browser.texts("#trials td.remarks")[-1]
+
+
+def test_a_dropout_is_marked_and_close_costs_are_told_apart(lab, page):
+    lab.write(external_campaign(rig={"driver": "external", "signals": ["y"]}))
+    for trial, cost in [(1, -5000.12), (2, -5000.34)]:
+        lab("ask", "c.json")
+        lab("tell", "c.json", trial, f"--cost={cost}", "--signals",
+            '{"t": [0, 1, 2, 3], "y": [1, 2, null, 4]}')
+    browser = page()
+    assert browser.texts("#trials td.cost") == ["-5000.12", "-5000.34"]
+    assert browser.text("#headline") == "Trial 2 is the best so far"
+    lapse = browser.charts("#signals")[0]["series"]["not finite"][0]
+    assert lapse["x"] == pytest.approx(2, abs=0.01)
+
+
 def test_no_trials(lab, page):
     lab.write(mass_campaign())
     browser = page()
@@ -154,7 +184,7 @@ def test_twenty_parameters_of_which_two_matter(lab, page):
         ",".join(map(str, [*x, 1 + 3 * (x[7] - 0.3) ** 2 + x[13]])) + "\n" for x in points))
     lab("import", "c.json", "d.csv")
     browser = page()
-    assert set(browser.charts("#importance")[0]["y"]["ticks"][:2]) == {"g7", "g13"}
+    assert set(browser.charts("#importance")[0]["y"]["ticks"][:2]) == {"g7 ", "g13 "}
     assert {(c["x"]["title"], c["y"]["title"]) for c in browser.charts("#maps")} == {("g7", "g13")}
     browser.choose("#across", "g13")
     browser.wait_for_axis("#maps", "g13")

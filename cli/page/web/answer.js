@@ -27,7 +27,7 @@ function drawStatus() {
   say('counts', [
     unbounded ? counted(status.trials, 'trial') :
                 `${status.trials.toLocaleString('en')} of ${counted(status.budget, 'trial')}`,
-    status.unbudgeted > 0 && `${status.unbudgeted.toLocaleString('en')} more`,
+    status.unbudgeted > 0 && `${status.unbudgeted.toLocaleString('en')} outside the budget`,
     status.unstable > 0 && `${status.unstable} unstable`,
     status.state === 'running' && status.seconds_left > 0 &&
         `${duration(status.seconds_left)} left`,
@@ -35,11 +35,21 @@ function drawStatus() {
   drawFacts();
 }
 
+function boundText({min, max}) {
+  if (min === null) return `up to ${figure(max, 10)}`;
+  return max === null ? `down to ${figure(min, 10)}` :
+                        `from ${figure(min, 10)} to ${figure(max, 10)}`;
+}
+
 function drawFacts() {
   const {status, overview} = state;
   if (!status) return;
   const facts = [
     ['Cost', overview?.cost],
+    [
+      'Constraints',
+      overview?.constraints.map((bound) => `${bound.name} ${boundText(bound)}`).join('; ')
+    ],
     ['Twin', status.twin.in_use ? 'in use' : `not in use: ${status.twin.reason}`],
     ['Last run', status.message],
     ['Rig', status.rig],
@@ -54,11 +64,13 @@ function summary({best, verdict, why_none: whyNone}) {
   if (!best) return ['No gains to recommend', sentence(whyNone)];
   const {gain} = best;
   if (!(gain?.mean > 0)) return [`Use the gains of trial ${best.trial}`, verdict];
-  const part = (key) => gain.percent ? `${gain.percent[key].toFixed(1)}%` : figure(gain[key]);
+  const part = (value) => gain.percent ? `${value.toFixed(1)}%` : figure(value);
+  const own = gain.percent ?? gain;
+  const range = `95% interval: ${interval(own, part)}`;
+  if (gain.low > 0) return [`${part(own.mean)} lower cost than the start`, `${range}.`];
   return [
-    `${part('mean')} lower cost than the start`,
-    `95% interval: ${part('low')} to ${part('high')}.${
-        gain.low > 0 ? '' : ' The gain could be noise.'}`,
+    `Trial ${best.trial} is the best so far`,
+    `Its cost seems ${part(own.mean)} lower than the start's (${range}), which could be noise.`,
   ];
 }
 
@@ -68,6 +80,8 @@ function drawGains(best) {
   const row = (name, textOf, className = '') => element(
       'tr', {className}, element('th', {scope: 'row'}, name),
       ...sides.map((side) => element('td', {}, textOf(side))));
+  const costText = (cost) =>
+      figure(cost, digitsFor(sides.flatMap((side) => Object.values(side.cost ?? {}))));
   const rowsOf = (group, digits, className) =>
       Object.keys(best[group])
           .map((name) => row(name, (side) => figure(side[group][name], digits), className));
@@ -78,8 +92,8 @@ function drawGains(best) {
               (side) =>
                   element('th', {}, `${side === best ? 'best' : 'start'}, trial ${side.trial}`))),
       ...rowsOf('parameters', 6, 'gain'), ...rowsOf('gains', 6, 'gain'), ...rowsOf('metrics', 4),
-      row('cost', (side) => side.cost ? figure(side.cost.mean) : side.status),
-      row('95% interval', ({cost}) => cost ? `${figure(cost.low)} to ${figure(cost.high)}` : '–'));
+      row('cost', (side) => side.cost ? costText(side.cost.mean) : side.status),
+      row('95% interval', ({cost}) => cost ? interval(cost, costText) : '–'));
 }
 
 function drawAnswer() {

@@ -10,6 +10,9 @@ const state = {
   frame: null,     // the model at the slider's step
   live: null,      // the episode that is arriving
   selected: null,  // a trial's number
+  connected: false,
+  closed: false,
+  clock: 0,  // the dashboard's, at the last pulse
 };
 
 const byId = (id) => document.getElementById(id);
@@ -49,7 +52,7 @@ function figure(value, digits = 4) {
 
 const percent = (share) => `${figure(100 * share, share >= 1 ? 3 : 2)}%`;
 const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
+const sentence = (text) => `${text.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase())}.`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const assignments = (values, digits) =>
     Object.entries(values).map(([name, value]) => `${name} = ${figure(value, digits)}`);
@@ -63,6 +66,19 @@ function extent(values) {
     high = Math.max(high, value);
   }
   return [low, high];
+}
+
+/** Enough significant digits to tell these values apart. */
+function digitsFor(values, least = 4) {
+  const [low, high] = extent(values);
+  const shared = Math.log10(Math.max(Math.abs(low), Math.abs(high)) / (high - low));
+  return high > low ? clamp(Math.floor(shared) + least, least, 12) : least;
+}
+
+function interval({mean, low, high}, textOf) {
+  const bound = (value) =>
+      Math.abs(value) > 1e6 * Math.abs(mean) && mean !== 0 ? 'unbounded' : textOf(value);
+  return `${bound(low ?? Infinity)} to ${bound(high ?? Infinity)}`;
 }
 
 function quantile(values, share) {
@@ -89,4 +105,8 @@ function unpack({low, high, log, digits, codes}) {
 
 const hasFailed = (trial) => trial.status === 'unstable' || trial.status === 'abandoned';
 const hasCost = (trial) => trial.cost !== null && !trial.excluded;
+const costDigits = (least) =>
+    digitsFor(state.overview?.trials.filter(hasCost).map(({cost}) => cost) ?? [], least);
+const isOutside = ({parameters}) => state.overview.axes.some(
+    ({name, min, max}) => parameters[name] < min || parameters[name] > max);
 const bestTrial = () => state.answer?.best?.trial ?? null;

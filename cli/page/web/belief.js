@@ -41,10 +41,7 @@ const chosenPair = () => byId('pair').hidden ? null : [chosen('across'), chosen(
 function trialMarks(places, pointOf, hue, outlined = false) {
   const {trials, axes} = state.overview;
   const {after} = state.frame;
-  const within = (trial) => places.every((place) => {
-    const share = shareOf(parameterRange(axes[place]), placeOf(trial, place));
-    return !trial.excluded && share > -0.001 && share < 1.001;
-  });
+  const within = (trial) => !trial.excluded && !isOutside(trial);
   const known = trials.slice(0, after).slice(-1500).filter(within);
   const set = (label, some, fill, shape, more) => {
     const points = some.map((trial) => ({...pointOf(trial), trial: trial.trial}));
@@ -62,7 +59,9 @@ function trialMarks(places, pointOf, hue, outlined = false) {
     set('next trial', next, colour('orange'), 'rect',
         {pointRadius: 6, pointBackgroundColor: colour('orange')}),
     set('unstable trial', known.filter(hasFailed), colour('red'), 'crossRot'),
-    set('trial', known.filter(hasCost), hue, 'circle'),
+    set('missed a constraint', known.filter((trial) => hasCost(trial) && !trial.feasible),
+        colour('orange'), 'rectRot'),
+    set('trial', known.filter(({feasible}) => feasible), hue, 'circle'),
   ];
 }
 
@@ -82,21 +81,23 @@ function closeness(trial, places) {
   return 0.25 + 0.75 * Math.exp(-((distance / 0.12) ** 2) || 0);
 }
 
-/** The same at every step, so that steps can be compared. */
-function beliefRange() {
-  const range = costRange(state.overview.trials.filter(hasCost).map(({cost}) => cost));
-  return {...range, min: valueAt(range, -0.12), max: valueAt(range, 1.12)};
+/** That of the measured costs, so that steps can be compared, with room for a hoped-for gain. */
+function beliefRange({mean}) {
+  const measured = costRange(state.overview.trials.filter(hasCost).map(({cost}) => cost));
+  const hope = Math.max(extent(mean)[0], valueAt(measured, -1));
+  return {...measured, min: Math.min(measured.min, hope)};
 }
 
 function drawLine(section, along) {
   const axis = state.overview.axes[along];
   const span = parameterRange(axis);
-  const range = beliefRange();
+  const tight = beliefRange(section);
+  const range = {...tight, min: valueAt(tight, -0.12), max: valueAt(tight, 1.12)};
   const curve = (values) => values.map((y, i) => ({x: valueAt(span, centres[i]), y}));
   const costs = (values) =>
       curve(values.map((y) => clamp(y, valueAt(range, -1), valueAt(range, 2))));
   const vertical = (title, over) => scale(title, over, {afterFit: (own) => own.width = 62});
-  const paint = painter(null, section.unstable);
+  const paint = painter(null, section);
   const band = translucent(colour('blue'), 0.2);
   const trials = trialMarks(
       [along], (trial) => ({
@@ -138,10 +139,15 @@ function drawLine(section, along) {
 function layersOf(section, pair) {
   const amount = darkScheme.matches ? ramps.darkAmount : ramps.amount;
   const fromZero = (field) => ({min: 0, max: extent(field)[1]});
-  const costs = costRange(state.overview.trials.filter(hasCost).map(({cost}) => cost));
+  const costs = beliefRange(section);
   // Downward, since upward an interval soon reaches to infinity.
   const relative = costs.min > 0 && section.mean.every((mean) => mean > 0);
-  const doubt = section.mean.map((mean, i) => (mean - section.low[i]) / (relative ? mean : 1));
+  const drops = section.mean.map((mean, i) => (mean - section.low[i]) / (relative ? mean : 1));
+  // Far above all that was measured the model's figures are cut off, and say nothing.
+  const known = (i) => section.mean[i] < valueAt(costs, 2);
+  const doubt = drops.map((drop, i) => known(i) ? drop : Infinity);
+  const widest = quantile(drops.filter((_, i) => known(i)), 0.9);
+  const digits = costDigits(3);
   const minimum = minimumOver(state.frame, pair).map((chance) => chance * resolution ** 2);
   return [
     {
@@ -149,13 +155,13 @@ function layersOf(section, pair) {
       field: section.mean,
       ramp: ramps.cost,
       range: costs,
-      text: (x) => figure(x, 3)
+      text: (x) => figure(x, digits)
     },
     {
       title: 'Uncertainty',
       field: doubt,
       ramp: amount,
-      range: {min: 0, max: quantile(doubt, 0.9)},
+      range: {min: 0, max: widest},
       text: (x) => relative ? percent(x) : figure(x, 2),
     },
     {
@@ -198,7 +204,7 @@ function drawMaps(section, pair) {
       datasets,
       x: scale(across.name, parameterRange(across)),
       y: scale(up.name, parameterRange(up)),
-      paint: painter(imageOf(field, shading(ramp, range)), section.unstable),
+      paint: painter(imageOf(field, shading(ramp, range)), section),
     });
   });
 }
@@ -232,15 +238,14 @@ function drawBelief() {
   const over = chosenPair() && sectionOver(frame, chosenPair());
   if (over) drawMaps(over, chosenPair());
   if (!along) return;
-  const extra = (shown, label, glyph, hue) =>
-      shown ? [{label, glyph, borderColor: colour(hue)}] : [];
+  const next = over && frame.after < state.overview.trials.length;
+  const extras = [
+    ...next ? [{label: 'next trial', glyph: glyphs.rect, hue: 'orange'}] : [],
+    ...hazards.filter(({layer}) => [along, over].some((one) => one?.[layer]?.some(believed))),
+  ];
   drawKey('belief-key', [
     ...drawLine(along, chosen('along')),
-    ...extra(
-        over && frame.after < state.overview.trials.length, 'next trial', glyphs.rect, 'orange'),
-    ...extra(
-        [along, over].some((one) => one?.unstable.some(thoughtUnstable)), 'thought unstable', '▨',
-        'red'),
+    ...extras.map(({label, glyph, hue}) => ({label, glyph, borderColor: colour(hue)})),
   ]);
 }
 

@@ -28,7 +28,7 @@ function drawImportance() {
     x: scale('share of the change, %', {min: 0, max: Math.min(100, 110 * bars[0].share)}),
     y: {
       type: 'category',
-      labels: bars.map(({name}) => name),
+      labels: bars.map(({name}) => `${name} `),  // as Chart.js 3 mismeasures "constructor"
       title: {display: true, text: 'parameter'},
       grid: {display: false},
       ticks: {autoSkip: false},

@@ -3,6 +3,7 @@
 function kindOf(trial) {
   if (trial.excluded) return 'excluded';
   if (hasFailed(trial)) return 'unstable';
+  if (isOutside(trial)) return 'outside the ranges';
   if (!trial.feasible) return 'missed a constraint';
   return trial.origin === 'imported' ? 'imported' : 'completed';
 }
@@ -10,6 +11,7 @@ function kindOf(trial) {
 const kinds = [
   ['unstable', 'red', 'crossRot'],
   ['excluded', 'grey', 'ring'],
+  ['outside the ranges', 'grey', 'rect'],
   ['missed a constraint', 'orange', 'rectRot'],
   ['imported', 'purple', 'triangle'],
   ['completed', 'blue', 'circle'],
@@ -19,6 +21,7 @@ function lowestSoFar(trials) {
   const steps = [];
   for (const trial of trials) {
     if (!hasCost(trial) || !trial.feasible || trial.cost >= steps.at(-1)?.y) continue;
+    if (isOutside(trial)) continue;
     steps.push({x: trial.trial, y: trial.cost});
   }
   return steps.length > 0 ? [...steps, {x: trials.length, y: steps.at(-1).y}] : [];
@@ -30,11 +33,14 @@ function drawHistory() {
   const costs = trials.filter(hasCost).map(({cost}) => cost);
   const failures = done.some(hasFailed);
   const measured = costRange(costs);
+  const lowest = lowestSoFar(trials);
   const beyond =
       done.filter(({cost}) => cost !== null && (cost > measured.max || cost < measured.min));
   say('history-note', [
     done.length === 0 && 'No trial has a result yet.',
     failures && 'Unstable trials have no cost, and stand in the band at the top.',
+    bestTrial() && lowest.at(-2)?.x !== bestTrial() &&
+        'The recommendation goes by the model, since the lowest reading may be luck.',
     beyond.length > 0 &&
         `Off the scale, and drawn at its edge: ${counted(beyond.length, 'trial')}.`,
   ].filter(Boolean).join(' '));
@@ -56,7 +62,7 @@ function drawHistory() {
     ...kinds.map(
         ([kind, hue, shape]) => marks(
             kind, done.filter((trial) => kindOf(trial) === kind).map(point), colour(hue), shape)),
-    line('best so far', lowestSoFar(trials), colour('ink'), {stepped: 'before', borderWidth: 1.5}),
+    line('best so far', lowest, colour('ink'), {stepped: 'before', borderWidth: 1.5}),
   ];
   const y = scale('cost', range);
   y.ticks.callback = (value) =>

@@ -1,6 +1,8 @@
 // Keeps the sections up to date with their sources.
 
 const pulseMilliseconds = 250;
+const reopening =
+    '`gaintune dashboard` opens another, and `gaintune report` writes a page to keep.';
 let stamp = null;
 
 function drawTrials() {
@@ -15,6 +17,7 @@ function drawTrials() {
 
 /** A second click on a trial lets it go. */
 function select(trial) {
+  if (state.closed) return;
   state.selected = trial === state.selected ? null : trial;
   // Not at once, since Chart.js may be in the midst of handling the click.
   setTimeout(async () => {
@@ -27,15 +30,22 @@ function select(trial) {
 
 const load = (name) => data.live ? call(name) : data[name];
 
-/** After silence, all is loaded again with the next pulse. Any other failure is shown. */
-const feedOf = (work) => new Feed(() => work().catch((error) => {
-  if (error instanceof Silence) {
-    stamp = null;
-  } else {
-    say('refusal', sentence(error.message));
-    console.error(error);
+const troubles = new Map();
+
+/** After a failure, all is loaded again with a later pulse. */
+const feedOf = (work) => new Feed(async () => {
+  try {
+    await work();
+    troubles.delete(work);
+  } catch (error) {
+    if (!(error instanceof Silence)) {
+      troubles.set(work, sentence(error.message));
+      console.error(error);
+    }
+    setTimeout(() => stamp = null, 1000);
   }
-}));
+  say('trouble', [...new Set(troubles.values())].join(' '));
+});
 
 const feeds = {
   status: feedOf(async () => {
@@ -81,6 +91,8 @@ async function refresh(urgent = false) {
 
 function showConnection(trouble) {
   say('lost', trouble);
+  state.connected = !trouble && !state.closed;
+  drawControls();
   document.body.classList.toggle('stale', Boolean(trouble));
   if (!trouble) return;
   say('state', 'unknown');
@@ -90,12 +102,16 @@ function showConnection(trouble) {
 
 /** The last figures stay on show, but nothing more can be fetched or ordered. */
 async function close() {
-  await Promise.race([refresh(true), sleep(3500)]);
+  const caughtUp = await Promise.race([refresh(true).then(() => true), sleep(3500)]);
   await call('part', {}, 1).catch(() => {});
+  state.closed = true;
   const running = runningStates.includes(state.status?.state);
-  const text = 'The dashboard has closed; `gaintune dashboard` opens another.';
+  const text =
+      `The dashboard has closed${caughtUp ? '' : ' before this page had caught up'}. ${reopening}`;
   showConnection(running && `${text} The campaign may still be running.`);
   say('closed', !running && text);
+  document.body.classList.add('closed');
+  feeds.response.request(true);
   for (const id of ['controls', 'by-hand', 'waiting', 'excluding']) byId(id).hidden = true;
   for (const id of ['step', 'play', ...choosers]) byId(id).disabled = true;
 }
@@ -107,6 +123,7 @@ async function followCampaign() {
       const pulse = await call('pulse', {}, 3);
       heard = new Date();
       showConnection('');
+      state.clock = pulse.clock;
       state.live = pulse.live ?? null;
       if (changed('live', state.live)) feeds.response.request();
       if (pulse.closing) return close();
@@ -117,7 +134,7 @@ async function followCampaign() {
       showConnection(
           `Connection lost: ${error.message}. This is the campaign as of ${
               heard.toLocaleTimeString()}, ` +
-          'and the rig may still be running.');
+          `and the rig may still be running. If the run has ended, ${reopening}`);
     }
   }
 }
@@ -127,6 +144,10 @@ function markReady() {
 }
 
 say('name', data.name);
+say('written', data.written && `as of ${new Date(1000 * data.written).toLocaleString([], {
+                 dateStyle: 'medium',
+                 timeStyle: 'short'
+               })}`);
 say('colophon', `gaintune ${data.version} · charts by Chart.js`);
 document.body.classList.toggle('live', Boolean(data.live));
 byId('excluding').hidden = !data.live;

@@ -70,15 +70,17 @@ function drawSignal(box, name, shown, time) {
         'limit', [{x: time.min, y}, {x: time.max, y}], colour('red'),
         {borderDash: [2, 3], borderWidth: 1.5}));
   }
-  const allowed = !limit ? '' :
-      limit.min === null ? `limit: up to ${figure(limit.max)}` :
-      limit.max === null ? `limit: down to ${figure(limit.min)}` :
-                           `limits: ${figure(limit.min)} to ${figure(limit.max)}`;
+  const range = rangeOf([low, high, ...bounds]);
+  const lapses = shown.flatMap(
+      ({episode: {times, lapses}}) =>
+          (lapses.get(name) ?? []).map((place) => ({x: times[place], y: valueAt(range, 0.02)})));
+  datasets.push(marks('not finite', lapses, colour('red'), 'crossRot'));
+  const allowed = limit ? `limit: ${boundText(limit)}` : '';
   box.querySelector('h3').replaceChildren(name, element('span', {}, allowed));
   plot(box.querySelector('.plot'), `The signal ${name} over time`, {
     datasets,
     x: scale('time, s', time),
-    y: scale(name, rangeOf([low, high, ...bounds])),
+    y: scale(name, range),
     options: {interaction: {mode: 'nearest', intersect: false}},
   });
   return datasets;
@@ -91,7 +93,7 @@ function responseNote(wanted) {
   return [
     chosen ? `Trial ${chosen.trial} (${assignments(chosen.parameters).join(', ')}): ${
                  outcome(chosen)}.` :
-             'Click a trial, in any chart or in the table, to add its signals.',
+             !state.closed && 'Click a trial, in any chart or in the table, to add its signals.',
     lacking.length > 0 && `There are no signals here for trial ${lacking.reverse().join(' or ')}.`,
   ].filter(Boolean)
       .join(' ');

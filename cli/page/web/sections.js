@@ -15,14 +15,12 @@ const ramps = {
 function neighbours(axis, nodes) {
   const range = parameterRange(axis);
   const shares = nodes.map((node) => shareOf(range, position(axis, node)));
-  const discrete =
-      axis.choices || (axis.step > 0 && nodes.length > (axis.max - axis.min) / axis.step);
   return centres.map((share) => {
     const after = shares.findIndex((other) => other >= share);
     const second = after < 0 ? shares.length - 1 : after;
     const first = Math.max(second - 1, 0);
     const weight = clamp((share - shares[first]) / (shares[second] - shares[first]) || 0, 0, 1);
-    return {first, second, weight: discrete ? Math.round(weight) : weight};
+    return {first, second, weight: axis.choices ? Math.round(weight) : weight};
   });
 }
 
@@ -51,8 +49,8 @@ function sectionOver(frame, places) {
     return up.pixels.flatMap(
         (y) => across.pixels.map((x) => back(between(y, (j) => row(j * up.stride)(x)))));
   };
-  return Object.fromEntries(
-      ['mean', 'low', 'high', 'unstable', 'worth'].map((name) => [name, layer(section[name])]));
+  return Object.fromEntries(['mean', 'low', 'high', 'unstable', 'infeasible', 'worth'].map(
+      (name) => [name, layer(section[name])]));
 }
 
 /** For each possible minimum, its chance spread along one axis, by Silverman's rule. */
@@ -113,23 +111,43 @@ function shading(ramp, range) {
   };
 }
 
-/** Where the model knows nothing its chance is about a half, which is not yet a belief. */
-const thoughtUnstable = (chance) => chance > 0.7;
+/** Where the model knows nothing a chance is about a half, which is not yet a belief. */
+const believed = (chance) => chance > 0.7;
 
-/** Paints `image`, if there is one, and hatches where trials are thought unstable. */
-function painter(image, unstable) {
-  const mask = imageOf(unstable, (chance) => [0, 0, 0, thoughtUnstable(chance) ? 255 : 0]);
+const hazards = [
+  {layer: 'unstable', label: 'thought unstable', hue: 'red', glyph: '▨', mirrored: false},
+  {
+    layer: 'infeasible',
+    label: 'thought to miss a constraint',
+    hue: 'orange',
+    glyph: '▧',
+    mirrored: true
+  },
+];
+
+/** Paints `image`, if there is one, and hatches the section's hazards. */
+function painter(image, section) {
+  const masks =
+      hazards.filter(({layer}) => section[layer])
+          .map(
+              (hazard) =>
+                  [hazard,
+                   imageOf(section[hazard.layer], (chance) => [0, 0, 0, 255 * believed(chance)])]);
   return (context, {chartArea: {left, top, width, height}}) => {
     if (image) context.drawImage(image, left, top, width, height);
     if (width < 1 || height < 1) return;
-    const veil = element('canvas', {width, height});
-    const pen = veil.getContext('2d');
-    pen.fillStyle = hatching(
-        pen, image ? [colour('red'), translucent(colour('card'), 0.6)] : [translucent(
-                                                                             colour('red'), 0.45)]);
-    pen.fillRect(0, 0, width, height);
-    pen.globalCompositeOperation = 'destination-in';
-    pen.drawImage(mask, 0, 0, width, height);
-    context.drawImage(veil, left, top);
+    for (const [{hue, mirrored}, mask] of masks) {
+      const veil = element('canvas', {width, height});
+      const pen = veil.getContext('2d');
+      const hues = image ? [colour(hue), translucent(colour('card'), 0.6)] :
+                           [translucent(colour(hue), 0.45)];
+      const pattern = hatching(pen, hues);
+      pattern.setTransform({a: mirrored ? -1 : 1});
+      pen.fillStyle = pattern;
+      pen.fillRect(0, 0, width, height);
+      pen.globalCompositeOperation = 'destination-in';
+      pen.drawImage(mask, 0, 0, width, height);
+      context.drawImage(veil, left, top);
+    }
   };
 }

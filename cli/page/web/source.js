@@ -5,22 +5,26 @@ const token = new URLSearchParams(location.search).get('token');
 /** The dashboard did not answer. */
 class Silence extends Error {}
 
-async function call(name, params = {}, seconds = 600) {
-  let reply;
-  let text;
+async function post(name, body, seconds) {
   try {
-    reply = await fetch(name, {
+    const reply = await fetch(name, {
       method: 'POST',
       headers: {Authorization: `Bearer ${token}`},
-      body: JSON.stringify(params),
+      body,
       signal: AbortSignal.timeout(1000 * seconds),
     });
-    text = await reply.text();
+    return {status: reply.status, text: await reply.text()};
   } catch {
     throw new Silence('the dashboard does not answer');
   }
-  if (reply.status === 401) throw new Silence('the dashboard was restarted, at a new address');
-  if (!reply.ok) throw new Error(text.startsWith('{') ? JSON.parse(text).message : text);
+}
+
+/** `seconds` is for each exchange, of which a slow call takes many. */
+async function call(name, params = {}, seconds = 30) {
+  let {status, text} = await post(name, JSON.stringify(params), seconds);
+  while (status === 202) ({status, text} = await post('ticket', text, seconds));
+  if (status === 401) throw new Silence('the dashboard was restarted, at a new address');
+  if (status !== 200) throw new Error(text.startsWith('{') ? JSON.parse(text).message : text);
   return JSON.parse(text);
 }
 
@@ -73,7 +77,8 @@ async function episodeOf(number) {
 }
 
 function unpackEpisode([times, ...signals]) {
-  return {times: unpack(times), signals: new Map(signals.map((one) => [one.name, unpack(one)]))};
+  const byName = (partOf) => new Map(signals.map((one) => [one.name, partOf(one)]));
+  return {times: unpack(times), signals: byName(unpack), lapses: byName((one) => one.lapses ?? [])};
 }
 
 /** How many steps the slider has. A dashboard has one for each trial. */

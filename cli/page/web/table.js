@@ -18,6 +18,7 @@ function remarksOn(trial) {
     trial.trial === bestTrial() && 'recommended',
     trial.excluded && (trial.exclusion ? `excluded: ${trial.exclusion}` : 'excluded'),
     origins[trial.origin],
+    isOutside(trial) && 'outside the ranges',
     trial.worker && `by ${trial.worker}`,
     trial.reason,
     trial.note,
@@ -70,8 +71,8 @@ function heading({id, name, className = ''}) {
 }
 
 function rowOf(trial, columns) {
-  const cells = columns.map(({id, className = '', valueOf}) => {
-    const text = figure(valueOf(trial) ?? (id === 'remarks' ? '' : null));
+  const cells = columns.map(({id, className = '', valueOf, digits}) => {
+    const text = figure(valueOf(trial) ?? (id === 'remarks' ? '' : null), digits);
     return element(
         'td', {className}, id === 'trial' ? element('button', {className: 'link'}, text) : text);
   });
@@ -94,7 +95,11 @@ function rowOf(trial, columns) {
 
 function drawTable() {
   const {trials} = state.overview;
-  const columns = columnsOf(trials);
+  const columns = columnsOf(trials).map(
+      (column) => ({
+        ...column,
+        digits: column.id === 'remarks' ? 0 : digitsFor(trials.map(column.valueOf))
+      }));
   const first = listing.page * pageRows;
   const rows = sorted(trials, columns.find(({id}) => id === listing.column) ?? columns[0])
                    .slice(first, first + pageRows);
