@@ -68,7 +68,7 @@ class Fit {
       // A third of the observations shows the way for a twenty-seventh of the work, and shows the
       // valley's shape too, which more observations mostly steepen.
       const Observations some = thinned(data, std::max(few, count / 3));
-      Minima rough = descend(some, starts.topRows(1), patience);
+      LocalMinima rough = descend(some, starts.topRows(1), patience);
       starts.row(0) = rough.points.row(0);
       patience = onward;
       patience.known = std::move(rough.learned[0]);
@@ -93,7 +93,7 @@ class Fit {
  private:
   Vector inside(const Vector& x) const { return x.cwiseMax(box_.lower).cwiseMin(box_.upper); }
 
-  Hyperparameters lowest(const Minima& minima) const {
+  Hyperparameters lowest(const LocalMinima& minima) const {
     Index best = 0;
     if (std::isinf(minima.values.minCoeff(&best))) {
       throw NumericalError("the kernel gives no valid covariance for these trials");
@@ -102,7 +102,8 @@ class Fit {
   }
 
   /// A prior much narrower than the others would make a ravine, so steps are in its deviations.
-  Minima descend(const Observations& data, const Points& starts, const Patience& patience) const {
+  LocalMinima descend(const Observations& data, const Points& starts,
+                      const Patience& patience) const {
     const Vector unit = (2 * deviation_).cwiseMin(1);
     const auto in_units = [&](const Points& rows) -> Points {
       return rows * unit.cwiseInverse().asDiagonal();
@@ -110,7 +111,7 @@ class Fit {
     const auto bound = [&](const Vector& x) {
       return in_units(x.transpose().replicate(starts.rows(), 1));
     };
-    Minima minima = minimise(
+    LocalMinima minima = minimise(
         [&](const Points& rows) {
           Field found = loss(data, rows * unit.asDiagonal(), Gradients::yes);
           found.gradient *= unit.asDiagonal();

@@ -104,8 +104,8 @@ class Descent {
 
 }  // namespace
 
-Minima minimise(const Objective& objective, const Points& starts, const Points& lower,
-                const Points& upper, const Patience& patience) {
+LocalMinima minimise(const Objective& objective, const Points& starts, const Points& lower,
+                     const Points& upper, const Patience& patience) {
   std::vector<Descent> descents;
   descents.reserve(starts.rows());
   for (Index i = 0; i < starts.rows(); ++i) {
@@ -123,7 +123,7 @@ Minima minimise(const Objective& objective, const Points& starts, const Points& 
     for (Index i = 0; i < probes.rows(); ++i)
       active[i]->tell(found.value(i), found.gradient.row(i));
   }
-  Minima minima{starts, Vector(starts.rows())};
+  LocalMinima minima{starts, Vector(starts.rows())};
   for (Index i = 0; i < starts.rows(); ++i) {
     minima.points.row(i) = descents[i].point();
     minima.values(i) = descents[i].value();

@@ -28,14 +28,14 @@ struct Patience {
   Curvature known = {};  ///< From a descent on an objective much like this one.
 };
 
-struct Minima {
+struct LocalMinima {
   Points points;
   Vector values;
   std::vector<Curvature> learned = {};
 };
 
 /// Descends from each row of `starts`, within the same row of `lower` and `upper`.
-Minima minimise(const Objective& objective, const Points& starts, const Points& lower,
-                const Points& upper, const Patience& patience);
+LocalMinima minimise(const Objective& objective, const Points& starts, const Points& lower,
+                     const Points& upper, const Patience& patience);
 
 }  // namespace gaintune

@@ -52,7 +52,7 @@ TEST_CASE("minimise finds Rosenbrock's minimum, and the bounded one, from each s
   starts << -1.2, 1, -1.2, 1;
   Points upper = Points::Constant(2, 2, 2);
   upper(1, 0) = 0.5;
-  const Minima minima =
+  const LocalMinima minima =
       minimise(rosenbrock, starts, Points::Constant(2, 2, -2), upper, {200, 1e-14, 0.1});
   CHECK(minima.points(0, 0) == near(1, 1e-5));
   CHECK(minima.points(1, 0) == 0.5);
