@@ -53,8 +53,14 @@ def run_episode(motor: Motor, request: Message, inbox: "queue.Queue[Message | No
         send({"signals": {"t": [k * dt], "speed": [speed], "volts": [volts]}})
 
 
+def terminate(*_: object) -> None:
+    """Leaves by an exception, so that the motor is stopped, and lets no more cut that short."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    sys.exit()
+
+
 def main() -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that `finally` runs
+    signal.signal(signal.SIGTERM, terminate)
     inbox: "queue.Queue[Message | None]" = queue.Queue()
     threading.Thread(target=listen, args=(inbox,), daemon=True).start()
     while (request := inbox.get()) is not None:
@@ -62,9 +68,13 @@ def main() -> None:
             continue  # a stop, for an episode that is over
         motor = Motor(request["seed"])
         try:
-            run_episode(motor, request, inbox)
-        finally:
+            try:
+                run_episode(motor, request, inbox)
+            finally:
+                motor.stop()
+        except SystemExit:  # SIGTERM can come with the end of input, in the midst of that stop
             motor.stop()
+            raise
         send({"status": "completed"})
 
 
