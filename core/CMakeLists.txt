@@ -41,7 +41,8 @@ gaintune_library(twin core/twin
   PUBLIC episode numerics PRIVATE fmt::fmt)
 gaintune_library(search core/search
   SOURCES acquisition.cpp belief.cpp constraint.cpp evidence.cpp forecast.cpp guide.cpp lessons.cpp
-          maximise.cpp outlook.cpp predict.cpp recommend.cpp search.cpp space.cpp
+          maximise.cpp opening.cpp outlook.cpp policy.cpp predict.cpp recommend.cpp search.cpp
+          space.cpp step.cpp
   PUBLIC lqr model twin PRIVATE Boost::headers fmt::fmt)
 gaintune_library(view core/view
   SOURCES envelope.cpp minima.cpp survey.cpp
