@@ -28,8 +28,10 @@ Proposal follow_model(const SearchStep& step, const Library& kernel_library) {
   // While the twin leads, the costs alone only check it, for which the trials near the best do.
   const auto cheapest = step.evidence.cheapest(step.campaign);
   const bool led = cheapest && step.history.back().proposal.twin == twin_in_use;
-  const Evidence modelled =
-      led ? step.evidence.round(step.evidence.points.row(*cheapest), most_checking) : step.evidence;
+  std::optional<Evidence> near;
+  if (led && step.evidence.points.rows() > most_checking)
+    near = step.evidence.round(step.evidence.points.row(*cheapest), most_checking);
+  const Evidence& modelled = near ? *near : step.evidence;
   const Outlook outlook(step.campaign, kernel, step.space, step.history, modelled, step.traces,
                         step.gains_for);
   Proposal proposal = choose(step, outlook);
