@@ -190,6 +190,10 @@ void Belief::rank(const Campaign& campaign, const Evidence& evidence) {
   incumbent_ = infeasible || outside ? mean.maxCoeff() + 3 : mean(first);
 }
 
+bool Belief::holds(const Vector& point) const {
+  return ((ranked_.rowwise() - point.transpose()).rowwise().squaredNorm().array() == 0).any();
+}
+
 Field Belief::log_chance_stable(const Points& points, Gradients gradients) const {
   Field total = zero_field(points, gradients);
   if (stability_) total += stability_->log_chance(points, gradients);

@@ -38,6 +38,9 @@ class Belief {
   /// The completed trials' points: the feasible ones by modelled cost, then the others by their
   /// chance of being feasible. In each, those outside the present ranges come last.
   const Points& ranked() const { return ranked_; }
+  /// Whether `point` is among them. With the twin those are only the trials near the best, far from
+  /// which the belief is not exact.
+  bool holds(const Vector& point) const;
   /// The value to improve on.
   double incumbent() const { return incumbent_; }
 

@@ -51,10 +51,8 @@ std::vector<CostInterval> Predictor::costs_at(const Points& points) const {
 }
 
 CostInterval Predictor::cost_of(const Trial& trial) const {
-  const Points point = place_of(space_, trial).transpose();
-  const auto known =
-      (belief()->ranked().rowwise() - point.row(0)).rowwise().squaredNorm().array() == 0;
-  return intervals(known.any() ? *belief() : *outlook_.plain(), point)[0];
+  const Vector point = place_of(space_, trial);
+  return intervals(belief()->holds(point) ? *belief() : *outlook_.plain(), point.transpose())[0];
 }
 
 std::optional<std::vector<Forecast>> predict(const Campaign& campaign, const Catalogue& catalogue,

@@ -19,13 +19,9 @@ struct Pick {
 Pick pick(const Predictor& predictor, std::vector<Index> rows) {
   const Belief& belief = *predictor.belief();
   const Points& points = predictor.evidence().points;
-  // With the twin, the belief holds only the trials near the best. Far from them it is not exact.
   std::vector<Index> near = rows;
-  if (belief.ranked().rows() < points.rows()) {
-    std::erase_if(near, [&](Index row) {
-      return (belief.ranked().rowwise() - points.row(row)).rowwise().squaredNorm().minCoeff() > 0;
-    });
-  }
+  if (belief.ranked().rows() < points.rows())
+    std::erase_if(near, [&](Index row) { return !belief.holds(points.row(row)); });
   if (!near.empty()) rows = near;
   const Points candidates = points(rows, Eigen::all);
   const Vector mean = belief.estimate(candidates).mean.value;
