@@ -14,10 +14,10 @@ constexpr int64_t default_repeats = 5;
 constexpr int64_t most_repeats = 200;
 
 /// With a 95% interval. `variance` is that of the mean.
-Json t_interval(double mean, double variance, double freedom) {
+CostInterval t_interval(double mean, double variance, double freedom) {
   const double reach =
       variance > 0 ? quantile(boost::math::students_t(freedom), 0.975) * std::sqrt(variance) : 0;
-  return {{"mean", mean}, {"low", mean - reach}, {"high", mean + reach}};
+  return {mean, mean - reach, mean + reach};
 }
 
 /// The readings of one set of gains.
@@ -55,19 +55,20 @@ struct Series {
     if (trials.empty()) return nullptr;
     Json numbers = Json::array();
     for (const Trial* trial : trials) numbers.push_back(trial->proposal.trial);
-    return {{"parameters", json_of(trials[0]->proposal.parameters)},
-            {"gains", json_of(trials[0]->proposal.gains)},
-            {"trials", numbers},
-            {"costs", costs},
-            {"cost", enough() ? t_interval(mean(), variance_of_mean(), freedom()) : Json()},
-            {"unstable", unstable()},
-            {"infeasible", infeasible()}};
+    return {
+        {"parameters", json_of(trials[0]->proposal.parameters)},
+        {"gains", json_of(trials[0]->proposal.gains)},
+        {"trials", numbers},
+        {"costs", costs},
+        {"cost", enough() ? json_of(t_interval(mean(), variance_of_mean(), freedom())) : Json()},
+        {"unstable", unstable()},
+        {"infeasible", infeasible()}};
   }
 };
 
 /// Welch's interval for the start's mean less the best's. The two need not scatter alike.
-Json gain_of(const Series& best, const Series& start) {
-  if (!best.enough() || !start.enough()) return nullptr;
+std::optional<CostInterval> gain_of(const Series& best, const Series& start) {
+  if (!best.enough() || !start.enough()) return std::nullopt;
   const double variance = best.variance_of_mean() + start.variance_of_mean();
   const auto share = [&](const Series& series) {
     return std::pow(series.variance_of_mean() / variance, 2) / series.freedom();
@@ -75,11 +76,11 @@ Json gain_of(const Series& best, const Series& start) {
   return t_interval(start.mean() - best.mean(), variance, 1 / (share(best) + share(start)));
 }
 
-std::string verdict_on(const Series& best, const Json& gain) {
+std::string verdict_on(const Series& best, const std::optional<CostInterval>& gain) {
   if (best.unstable() > 0) return "unstable";
-  if (gain.is_null()) return "none";
-  if (gain["low"] > 0) return "better";
-  return gain["high"] < 0 ? "worse" : "unclear";
+  if (!gain) return "none";
+  if (gain->low > 0) return "better";
+  return gain->high < 0 ? "worse" : "unclear";
 }
 
 bool confirms(const Trial& trial) { return trial.proposal.origin == Origin::confirm; }
@@ -156,9 +157,9 @@ Json confirmation(const Subject& subject, Value params) {
     if (!confirms(trial) || (!is_best && !repeats_start(history, trial))) break;
     (is_best ? best : start).add(trial);
   }
-  const Json gain = gain_of(best, start);
+  const auto gain = gain_of(best, start);
   return {{"verdict", verdict_on(best, gain)},
-          {"gain", gain},
+          {"gain", gain ? json_of(*gain) : Json()},
           {"best", best.json()},
           {"start", start.json()}};
 }

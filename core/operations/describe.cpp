@@ -31,7 +31,7 @@ Json describe(const Estimate& estimate) {
   return {{"trial", proposal.trial},
           {"parameters", json_of(proposal.parameters)},
           {"gains", json_of(proposal.gains)},
-          {"cost", json_of(CostInterval{estimate.mean, estimate.low, estimate.high})},
+          {"cost", json_of(estimate)},
           {"measured", *outcome.cost},
           {"applied", json_of(outcome.applied)},
           {"metrics", json_of(outcome.metrics)}};

@@ -105,8 +105,7 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Predicto
   if (eligible.empty()) return std::nullopt;
 
   const auto estimate = [&](const Trial& trial) {
-    const CostInterval cost = predictor.cost_of(trial);
-    return Estimate{&trial, cost.mean, cost.low, cost.high};
+    return Estimate{predictor.cost_of(trial), &trial};
   };
   const Pick best = pick(predictor, eligible);
   Recommendation result{estimate(*evidence.completed[best.row]), std::nullopt,

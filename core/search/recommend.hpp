@@ -7,10 +7,9 @@
 
 namespace gaintune {
 
-/// The mean cost at a trial's parameters, with a 95% interval.
-struct Estimate {
+/// At a trial's parameters.
+struct Estimate : CostInterval {
   const Trial* trial;
-  double mean, low, high;
 };
 
 struct Recommendation {
