@@ -13,5 +13,5 @@ gaintune_library(device drivers/device
   SOURCES bindings.cpp clock.cpp port.cpp sampler.cpp script.cpp session.cpp
   PUBLIC expression tty wire PRIVATE Boost::headers Threads::Threads fmt::fmt)
 
-gaintune_plugin(serial SOURCES serial/serial.cpp USES device fmt::fmt)
+gaintune_plugin(serial SOURCES serial/serial.cpp serial/telemetry.cpp USES device fmt::fmt)
 gaintune_plugin(can SOURCES can/bus.cpp can/can.cpp can/node.cpp USES device fmt::fmt)

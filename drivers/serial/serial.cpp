@@ -6,6 +6,7 @@
 #include "drivers/tty/tty.hpp"
 #include "drivers/wire/lines.hpp"
 #include "gaintune/driver.hpp"
+#include "telemetry.hpp"
 
 namespace gaintune {
 namespace {
@@ -46,12 +47,12 @@ class TextProtocol : public Protocol {
   TextProtocol(Value settings, const gt_context& context, Bindings& bindings)
       : bindings_(bindings),
         newline_(settings["newline"].text()),
-        prefix_(settings["prefix"].text()),
         errors_(alarm_texts(settings["errors"])),
         banners_(alarm_texts(settings["reboot"])),
         digits_(static_cast<int>(settings["digits"].integer(1, 17))),
         timeout_(settings["timeout"].positive()),
-        boot_(settings["boot"].positive()) {
+        boot_(settings["boot"].positive()),
+        telemetry_(settings, bindings) {
     if (settings.find("port").has_value() == settings.find("tcp").has_value()) {
       settings.fail(R"(give either "port" or "tcp")");
     }
@@ -62,7 +63,6 @@ class TextProtocol : public Protocol {
       tty_ = read_tty(settings, context.folder);
     }
     if (const auto most = settings.find("max_line")) max_line_ = most->integer(1, 1'000'000);
-    if (const auto fields = settings.find("fields")) field_count_ = fields->integer(1, 2000);
   }
 
   Step read_step(Value value, Phase phase) override {
@@ -79,30 +79,7 @@ class TextProtocol : public Protocol {
     return step;
   }
 
-  void read_signals() override {
-    size_t skipped = 0;
-    size_t highest = 0;
-    for (size_t i = 0; i < bindings_.signals.size(); ++i) {
-      const SignalSpec& signal = bindings_.signals[i];
-      const auto& source = signal.source;
-      if (signal.polled) {
-        ++skipped;
-      } else if (!source) {
-        places_.emplace_back(signal.place - skipped, i);
-        labels_.emplace_back(signal.name, i);
-      } else if (const auto field = source->find("field")) {
-        if (source->find("label")) source->fail(R"(give either "field" or "label")");
-        highest = std::max<size_t>(
-            highest,
-            field->integer(1, field_count_ > 0 ? static_cast<int64_t>(field_count_) : 2000));
-        places_.emplace_back(static_cast<size_t>(field->number()) - 1, i);
-      } else {
-        labels_.emplace_back(source->find("label") ? (*source)["label"].text() : signal.name, i);
-      }
-    }
-    field_count_ = std::max(
-        field_count_, bindings_.listed_fields > 0 ? bindings_.listed_fields - skipped : highest);
-  }
+  void read_signals() override { telemetry_.place_signals(); }
 
   bool open(const std::string& /*stop*/, Alive alive) override {
     alive_ = std::move(alive);
@@ -144,7 +121,7 @@ class TextProtocol : public Protocol {
   }
 
   void telemetry(Readings& readings) override {
-    if (!replied_ && line_.starts_with(prefix_)) read_fields(readings);
+    if (!replied_) telemetry_.read(line_, readings);
     if (replied_ || !readings.empty()) {
       strange_ = {0, 0, "", true};
     } else {
@@ -243,36 +220,14 @@ class TextProtocol : public Protocol {
             }};
   }
 
-  void read_fields(Readings& readings) {
-    const bool clean = split_fields(line_.substr(prefix_.size()), fields_);
-    if (clean && fields_.size() == field_count_) {
-      for (const auto& [place, signal] : places_) {
-        if (fields_[place].label.empty())
-          readings.push_back({Reading::Kind::signal, signal, fields_[place].value});
-      }
-    }
-    // In the list form the labels are only a guess at the device's format, which a debug print
-    // such as "enabled at t=100" must not satisfy.
-    positional_ |= !readings.empty();
-    if (bindings_.listed_fields > 0 && (positional_ || !clean)) return;
-    for (const LineField& field : fields_) {
-      if (field.label.empty()) continue;
-      for (const auto& [label, signal] : labels_) {
-        if (label == field.label) readings.push_back({Reading::Kind::signal, signal, field.value});
-      }
-    }
-  }
-
   Bindings& bindings_;
   std::optional<TtySettings> tty_;
-  std::string address_, newline_, prefix_;
+  std::string address_, newline_;
   Names errors_, banners_;
   int digits_;
   double timeout_, boot_;
-  size_t max_line_ = SIZE_MAX, field_count_ = 0;
-  // Where each signal is found:
-  std::vector<std::pair<size_t, size_t>> places_;
-  std::vector<std::pair<std::string, size_t>> labels_;
+  size_t max_line_ = SIZE_MAX;
+  Telemetry telemetry_;
 
   Alive alive_;
   Descriptor claim_;
@@ -280,8 +235,7 @@ class TextProtocol : public Protocol {
   bool torn_ = true;  ///< Nothing is known of what the device was sent before we came.
   LineSplitter splitter_;
   std::string_view line_;
-  bool replied_ = false, positional_ = false;
-  std::vector<LineField> fields_;
+  bool replied_ = false;
   std::vector<double> numbers_;
   /// What has come since the last line that made sense.
   struct {
