@@ -6,15 +6,17 @@ Crew::Crew(EventLoop& loop, const Setup& setup, const std::filesystem::path& dat
            const std::optional<Proposal>& resting, int size)
     : loop_(loop) {
   for (int place = 0; place < size; ++place) {
-    supervisors_.emplace_back(loop, setup, database, resting, place, [this] {
-      for (Supervisor& supervisor : supervisors_) supervisor.pulse();
-    });
+    supervisors_.emplace_back(loop, setup, database, resting, place, [this] { pulse(); });
   }
+}
+
+void Crew::pulse() {
+  for (Supervisor& supervisor : supervisors_) supervisor.pulse();
 }
 
 void Crew::tend() {
   // Every halt goes out before any worker is waited for.
-  for (Supervisor& supervisor : supervisors_) supervisor.pulse();
+  pulse();
   for (Supervisor& supervisor : supervisors_) supervisor.tend();
 }
 

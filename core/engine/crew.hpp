@@ -19,6 +19,8 @@ class Crew {
   Supervisor& first() { return supervisors_.front(); }
   std::deque<Supervisor>& all() { return supervisors_; }
 
+  /// Supervisor::pulse, for each.
+  void pulse();
   void tend();
   /// EventLoop::wait, with the tending.
   void wait(double seconds, int descriptor = -1);

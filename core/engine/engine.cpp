@@ -85,7 +85,7 @@ void Engine::stop() {
 void Engine::abort(bool blame) {
   if (blame) blamed_ = ledger_.outstanding();
   loop_.interrupt("the command `abort`");
-  for (Lane& lane : lanes_) lane.supervisor.pulse();
+  crew_.pulse();
 }
 
 void Engine::told(const Outcome& outcome) {
@@ -293,9 +293,7 @@ void Engine::conclude(Lane& lane, Outcome outcome) {
   };
   if (outcome.mid_episode && std::ranges::none_of(ledger_.history(), from_rig))
     outcome.mid_episode = false;
-  record(number, outcome, lane.spool->recording([this] {
-    for (Lane& other : lanes_) other.supervisor.pulse();
-  }));
+  record(number, outcome, lane.spool->recording([this] { crew_.pulse(); }));
   lane.spool.reset();
 
   if (origin == Origin::confirm && outcome.status != Status::completed)
