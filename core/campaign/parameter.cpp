@@ -78,6 +78,12 @@ void read_range(Value value, Parameter& parameter) {
 
 }  // namespace
 
+Names Parameter::labels() const {
+  Names names;
+  for (const Named& choice : choices) names.push_back(choice.label);
+  return names;
+}
+
 int64_t Parameter::levels() const {
   if (!choices.empty()) return std::ssize(choices);
   return step > 0 ? static_cast<int64_t>((max - min) / step + 1e-9) + 1 : 0;
@@ -109,9 +115,7 @@ void Parameter::require_allowed(double value, const std::string& path) const {
 
 double Parameter::value_of(Value given) const {
   if (!words()) return given.number();
-  Names labels;
-  for (const Named& choice : choices) labels.push_back(choice.label);
-  return static_cast<double>(given.place_among(labels));
+  return static_cast<double>(given.place_among(labels()));
 }
 
 Named Parameter::named(double value) const {

@@ -19,8 +19,12 @@ struct Parameter {
   std::optional<double> start = {};
 
   bool words() const { return !choices.empty() && !choices[0].label.empty(); }
+  /// Those of its choices.
+  Names labels() const;
   /// How many values it can take; 0 if it is continuous.
   int64_t levels() const;
+  /// How many the search gives it: one for a number, or one for each word.
+  int64_t coordinates() const { return words() ? levels() : 1; }
   double value_at(int64_t level) const;
   bool allows(double value) const;
   /// Throws InputError, naming `path`.

@@ -28,8 +28,7 @@ void Intake::consider(int64_t number, const std::function<void()>& read) {
 
 Named Intake::value_of(const Parameter& parameter, double number, std::string_view word) {
   if (parameter.words()) {
-    Names labels;
-    for (const Named& choice : parameter.choices) labels.push_back(choice.label);
+    const Names labels = parameter.labels();
     const std::string given(word);
     const auto alike = [&](const std::string& label) {
       return lower_case(label) == lower_case(given) || "'" + label == given;

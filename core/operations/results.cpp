@@ -19,7 +19,7 @@ Json or_null(const Trial* trial) { return trial != nullptr ? json_of(*trial) : J
 
 /// As of the latest trial that the search's model had a part in.
 Json twin_of(const Campaign& campaign, const Ledger& ledger) {
-  std::string state = "no trial has recorded signals yet";
+  std::string state = no_signals_yet;
   if (const char* obstacle = twin_obstacle(campaign)) {
     state = obstacle;
   } else if (const Trial* searched = ledger.last_searched()) {

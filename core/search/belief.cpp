@@ -44,8 +44,7 @@ Field warily(Field log_stable) {
 Vector stability_spans(const Campaign& campaign) {
   std::vector<double> spans;
   for (const Parameter& parameter : campaign.parameters)
-    spans.insert(spans.end(), parameter.words() ? parameter.levels() : 1,
-                 parameter.words() ? 0.1 : 1);
+    spans.insert(spans.end(), parameter.coordinates(), parameter.words() ? 0.1 : 1);
   return view(spans.data(), spans.size());
 }
 

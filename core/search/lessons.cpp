@@ -66,7 +66,7 @@ std::vector<Lesson> lessons_from(const Campaign& campaign, const History& histor
     if (found != traces.end() && !found->second.columns.empty())
       lessons.push_back({trial, &found->second});
   }
-  if (lessons.empty()) throw NoTwin("no trial has recorded signals yet");
+  if (lessons.empty()) throw NoTwin(no_signals_yet);
   return lessons;
 }
 

@@ -10,6 +10,8 @@ namespace gaintune {
 /// By attempt.
 using Traces = std::map<int64_t, Trace>;
 
+inline constexpr const char* no_signals_yet = "no trial has recorded signals yet";
+
 /// Null if nothing in the campaign rules a twin out.
 const char* twin_obstacle(const Campaign& campaign);
 

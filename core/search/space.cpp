@@ -37,7 +37,7 @@ int64_t Space::Axis::nearest_level(double unit) const {
 Space::Space(const std::vector<Parameter>& parameters) {
   for (const Parameter& parameter : parameters) {
     axes_.push_back({parameter, dimensions_, parameter.levels()});
-    dimensions_ += parameter.words() ? parameter.levels() : 1;
+    dimensions_ += parameter.coordinates();
   }
 }
 

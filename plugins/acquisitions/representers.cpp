@@ -27,9 +27,7 @@ Points chain_starts(const LogDensity& density, const Posterior& posterior, Index
   const Points tried = posterior.tried();
   const Index guesses = std::min(tried.rows(), count / 10);
   Points starts(count, spread.cols());
-  for (Index i = 0; i < guesses; ++i) {
-    starts.row(i) = tried.row(i).transpose().cwiseMax(box.lower).cwiseMin(box.upper);
-  }
+  starts.topRows(guesses) = clamped(tried.topRows(guesses), box);
   for (Index i = guesses; i < count; ++i) {
     const double share =
         (static_cast<double>(i - guesses) + 0.5) / static_cast<double>(count - guesses);
@@ -45,10 +43,10 @@ Representers run_chains(const LogDensity& density, const Box& box, const Points&
                         uint64_t seed) {
   const Points moved = slice_sample(density, box, starts, wide_moves, derive_seed(seed, 0)).points;
   const Vector per_width = (box.upper - box.lower).cwiseMax(1e-12).cwiseInverse();
-  Vector travels = ((moved - starts) * per_width.asDiagonal()).cwiseAbs().rowwise().maxCoeff();
-  std::sort(travels.begin(), travels.end());
+  const Vector travels =
+      ((moved - starts) * per_width.asDiagonal()).cwiseAbs().rowwise().maxCoeff();
   return slice_sample(density, box, moved, fitted_moves, derive_seed(seed, 1),
-                      1.5 * travels(travels.size() / 2));
+                      1.5 * median_of(travels));
 }
 
 }  // namespace
