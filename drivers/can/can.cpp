@@ -16,9 +16,8 @@ namespace gaintune {
 namespace {
 
 bool same_value(const NodeSignal& signal, double a, double b) {
-  const auto kind = signal.layout->kind;
-  const bool floating = kind == DbcSignal::Kind::float32 || kind == DbcSignal::Kind::float64;
-  return std::abs(a - b) <= (floating ? 1e-6 * std::abs(b) : std::abs(signal.layout->factor) / 2);
+  return std::abs(a - b) <=
+         (signal.layout->floating() ? 1e-6 * std::abs(b) : std::abs(signal.layout->factor) / 2);
 }
 
 std::string worded(const NodeSignal& signal, double value) {

@@ -36,8 +36,6 @@ std::optional<uint32_t> from_hex(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-uint32_t highest_id(bool extended) { return extended ? highest_extended_id : highest_standard_id; }
-
 }  // namespace
 
 std::optional<double> NodeSignal::in(const Frame& frame) const {

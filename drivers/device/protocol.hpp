@@ -22,6 +22,8 @@ struct Step {
   std::function<std::string()> message = {};  ///< For Protocol::send; may be absent.
   std::vector<Reply> replies = {};
   double wait = 0;
+
+  bool sends() const { return static_cast<bool>(message); }
 };
 
 struct Alarm {

@@ -26,10 +26,7 @@ Repeated read_repeated(Value value, Phase phase, double every, Protocol& protoco
           every == 0 || value.find("every") ? value["every"].positive() : every};
 }
 
-bool sends(const Steps& steps) {
-  return std::ranges::any_of(steps,
-                             [](const Step& step) { return static_cast<bool>(step.message); });
-}
+bool sends(const Steps& steps) { return std::ranges::any_of(steps, &Step::sends); }
 
 }  // namespace
 

@@ -45,8 +45,7 @@ void Session::reporting_reboots(const Action& action) {
 
 void Session::connect(const gt_sink* sink) {
   sink_ = sink;
-  const auto first = std::ranges::find_if(
-      script_.stop, [](const Step& step) { return static_cast<bool>(step.message); });
+  const auto first = std::ranges::find_if(script_.stop, &Step::sends);
   const bool maybe_booting =
       protocol_->open(first->message(), [this] { sink_->alive(sink_->host); });
   send_stop();  // before any waiting, in case an earlier worker left the device running
@@ -62,11 +61,7 @@ std::optional<std::string> Session::greet(bool maybe_booting) {
     };
     const double deadline = now() + script_.boot;
     do {
-      if (now() > deadline) {
-        throw std::runtime_error(fmt::format("{}: no {} came within {} s; {}", handshake->path,
-                                             handshake->replies[0].wanted, script_.boot,
-                                             protocol_->diagnosis()));
-      }
+      if (now() > deadline) throw unanswered(*handshake, handshake->replies[0], script_.boot);
       if (handshake->message) send(handshake->message());
     } while (!std::ranges::all_of(handshake->replies, answered));
     pause(handshake->wait);
@@ -160,8 +155,7 @@ void Session::perform(const Steps& steps) {
       }
       if (came) continue;
       if (!refusal_.empty()) throw std::runtime_error(refusal_);
-      throw std::runtime_error(fmt::format("{}: no {} came within {} s; {}", step.path,
-                                           reply.wanted, script_.timeout, protocol_->diagnosis()));
+      throw unanswered(step, reply, script_.timeout);
     }
     pause(step.wait);
   }
@@ -177,6 +171,11 @@ bool Session::await(const Reply& reply, double seconds) {
     if (matched_) break;
   }
   return matched_;
+}
+
+std::runtime_error Session::unanswered(const Step& step, const Reply& reply, double seconds) const {
+  return std::runtime_error(fmt::format("{}: no {} came within {} s; {}", step.path, reply.wanted,
+                                        seconds, protocol_->diagnosis()));
 }
 
 void Session::pause(double seconds) {

@@ -44,6 +44,7 @@ class Session {
   void send(const std::string& message);
   void perform(const Steps& steps);
   bool await(const Reply& reply, double seconds);
+  std::runtime_error unanswered(const Step& step, const Reply& reply, double seconds) const;
   void pause(double seconds);
   /// Takes one message, if one comes within `seconds`, and lets `awaited` look at it.
   bool hear(double seconds, const Reply* awaited = nullptr);

@@ -39,6 +39,8 @@ struct DbcSignal {
   std::vector<DbcValueName> value_names = {};
   bool multiplexer = false;
   std::optional<uint64_t> page = {};  ///< Present only when the multiplexer has this raw value.
+
+  bool floating() const { return kind == Kind::float32 || kind == Kind::float64; }
 };
 
 struct DbcMessage {

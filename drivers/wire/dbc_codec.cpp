@@ -86,9 +86,8 @@ uint64_t bits_of_value(const DbcMessage& message, const DbcSignal& signal, doubl
   }
   if (signal.factor == 0) throw refusal("the DBC file gives it a factor of 0");
 
-  const bool is_float = signal.kind == SignalKind::float32 || signal.kind == SignalKind::float64;
   const double exact = (value - signal.offset) / signal.factor;
-  const double raw = is_float ? exact : std::round(exact);
+  const double raw = signal.floating() ? exact : std::round(exact);
   const auto [least, most] = raw_limits(signal);
   if (raw < least || raw > most) throw refusal(range_of_bits(signal));
   switch (signal.kind) {

@@ -31,7 +31,7 @@ std::string placement_fault(const DbcMessage& message) {
       return fmt::format("{} needs a frame of {} bytes, and this one has {}", signal.name,
                          bytes_needed(signal), message.length);
     }
-    if (float_bits(signal) != 0 && float_bits(signal) != signal.length) {
+    if (signal.floating() && float_bits(signal) != signal.length) {
       return fmt::format("{} has {} bits, but SIG_VALTYPE_ makes it a float of {}", signal.name,
                          signal.length, float_bits(signal));
     }
@@ -47,7 +47,7 @@ std::string multiplexing_fault(const DbcMessage& message) {
       return fmt::format("{} is a further multiplexer: extended multiplexing is not supported",
                          signal.name);
     }
-    if (float_bits(signal) != 0) return fmt::format("the multiplexer {} is a float", signal.name);
+    if (signal.floating()) return fmt::format("the multiplexer {} is a float", signal.name);
     multiplexer = &signal;
   }
   for (const DbcSignal& signal : message.signals) {

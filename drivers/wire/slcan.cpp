@@ -13,8 +13,7 @@ constexpr size_t slcan_timestamp_digits = 4;
 size_t slcan_id_digits(const Frame& frame) { return frame.extended ? 8 : 3; }
 
 bool fits_classic_can(const Frame& frame) {
-  return frame.id <= (frame.extended ? highest_extended_id : highest_standard_id) &&
-         frame.data.size() <= longest_frame;
+  return frame.id <= highest_id(frame.extended) && frame.data.size() <= longest_frame;
 }
 
 std::optional<uint32_t> take_hex_digits(std::string_view& rest, size_t count) {
