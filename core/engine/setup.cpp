@@ -1,7 +1,5 @@
 #include "core/engine/setup.hpp"
 
-#include <fmt/core.h>
-
 #include <span>
 
 #include "core/events/job.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "core/engine/store.hpp"
 #include "core/episode/plan.hpp"
 #include "core/lqr/design.hpp"

@@ -75,7 +75,6 @@ class Store {
   virtual Document revision(int64_t number) = 0;
   virtual History trials(int64_t first, int64_t last) = 0;
   History history() { return trials(1, INT64_MAX); }
-  Trial trial(int64_t number) { return trials(number, number).at(0); }
   /// No names and no parts if none were stored. Each part is read when it is asked for, so the
   /// recording refers to this store, and is of no use in a fork.
   virtual Recording signals(int64_t attempt) = 0;

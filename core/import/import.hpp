@@ -6,7 +6,6 @@
 
 #include "core/engine/ledger.hpp"
 #include "core/engine/setup.hpp"
-#include "core/table/sheet.hpp"
 
 namespace gaintune {
 

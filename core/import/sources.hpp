@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/import/import.hpp"
+#include "core/table/sheet.hpp"
 
 namespace gaintune {
 

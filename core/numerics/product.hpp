@@ -28,7 +28,6 @@ struct Operand {
 /// that is used often.
 class Packed {
  public:
-  Packed() = default;
   explicit Packed(const Operand& left);
 
   Matrix operator*(const Operand& right) const;

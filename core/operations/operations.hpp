@@ -2,7 +2,6 @@
 // socket both call this table, and give what it returns.
 #pragma once
 
-#include <optional>
 #include <span>
 
 #include "core/engine/engine.hpp"

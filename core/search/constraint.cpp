@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/model/fit.hpp"
 #include "core/numerics/normal.hpp"
 
 namespace gaintune {

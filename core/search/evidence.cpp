@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/model/fit.hpp"
 #include "core/search/forecast.hpp"
 #include "gaintune/prior.hpp"
 

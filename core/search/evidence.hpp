@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/model/fit.hpp"
+#include "core/model/gaussian_process.hpp"
 #include "core/search/guide.hpp"
 
 namespace gaintune {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
 
 #include "core/table/csv.hpp"
 #include "gaintune/value.hpp"

@@ -56,11 +56,6 @@ Values as_applied(Values asked, const Outcome& outcome) {
   return asked;
 }
 
-int64_t count_done(const History& history) {
-  return std::ranges::count_if(history,
-                               [](const Trial& trial) { return trial.done() && trial.proposed(); });
-}
-
 const Trial* start_trial(const History& history) {
   const auto first = std::ranges::find_if(history, &Trial::proposed);
   return first != history.end() && first->proposal.origin == Origin::start ? &*first : nullptr;

@@ -114,8 +114,6 @@ Values as_applied(Values asked, const Outcome& outcome);
 /// In the order of their numbers, which run from 1.
 using History = std::vector<Trial>;
 
-/// The trials that have used up the budget.
-int64_t count_done(const History& history);
 /// The trial of the start's values, or null.
 const Trial* start_trial(const History& history);
 /// The feasible trial with the lowest measured cost, or null.

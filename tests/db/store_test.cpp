@@ -31,7 +31,7 @@ struct Stored {
   void attempt(Proposal proposal, const Outcome& outcome, const Recording& recording = {}) const {
     proposal.trial = 1;
     store->begin_attempt(proposal);
-    store->finish_attempt(store->trial(1).attempt, outcome, recording);
+    store->finish_attempt(store->history().at(0).attempt, outcome, recording);
   }
 
   Database connect() const { return {file, SQLITE_OPEN_READWRITE, "test"}; }
