@@ -44,8 +44,7 @@ Field warily(Field log_stable) {
 Vector stability_spans(const Campaign& campaign) {
   std::vector<double> spans;
   for (const Parameter& parameter : campaign.parameters)
-    spans.insert(spans.end(), parameter.words() ? parameter.levels() : 1,
-                 parameter.words() ? 0.1 : 1);
+    spans.insert(spans.end(), parameter.coordinates(), parameter.words() ? 0.1 : 1);
   return view(spans.data(), spans.size());
 }
 
@@ -188,6 +187,10 @@ void Belief::rank(const Campaign& campaign, const Evidence& evidence) {
   // While nothing within the ranges is feasible any cost is an improvement.
   const auto [infeasible, outside, key, first] = keys[0];
   incumbent_ = infeasible || outside ? mean.maxCoeff() + 3 : mean(first);
+}
+
+bool Belief::holds(const Vector& point) const {
+  return ((ranked_.rowwise() - point.transpose()).rowwise().squaredNorm().array() == 0).any();
 }
 
 Field Belief::log_chance_stable(const Points& points, Gradients gradients) const {

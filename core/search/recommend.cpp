@@ -19,13 +19,9 @@ struct Pick {
 Pick pick(const Predictor& predictor, std::vector<Index> rows) {
   const Belief& belief = *predictor.belief();
   const Points& points = predictor.evidence().points;
-  // With the twin, the belief holds only the trials near the best. Far from them it is not exact.
   std::vector<Index> near = rows;
-  if (belief.ranked().rows() < points.rows()) {
-    std::erase_if(near, [&](Index row) {
-      return (belief.ranked().rowwise() - points.row(row)).rowwise().squaredNorm().minCoeff() > 0;
-    });
-  }
+  if (belief.ranked().rows() < points.rows())
+    std::erase_if(near, [&](Index row) { return !belief.holds(points.row(row)); });
   if (!near.empty()) rows = near;
   const Points candidates = points(rows, Eigen::all);
   const Vector mean = belief.estimate(candidates).mean.value;
@@ -109,8 +105,7 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Predicto
   if (eligible.empty()) return std::nullopt;
 
   const auto estimate = [&](const Trial& trial) {
-    const CostInterval cost = predictor.cost_of(trial);
-    return Estimate{&trial, cost.mean, cost.low, cost.high};
+    return Estimate{predictor.cost_of(trial), &trial};
   };
   const Pick best = pick(predictor, eligible);
   Recommendation result{estimate(*evidence.completed[best.row]), std::nullopt,
