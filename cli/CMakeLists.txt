@@ -15,18 +15,20 @@ add_custom_command(OUTPUT embedded.cpp
   DEPENDS ${SCHEMA} ${WEB}/page.html ${WEB}/page.css ${SCRIPT_FILES} ${CHART_JS}
           ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   VERBATIM)
-set_source_files_properties(embedded.cpp PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
+set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS -Wno-overlength-strings)
 
-set(PAGE page/beliefs.cpp page/dashboard.cpp page/packing.cpp page/page.cpp page/records.cpp
-         page/report.cpp page/watch.cpp)
-set(COMMANDS
-  arguments.cpp check.cpp commands.cpp emulate.cpp export.cpp hands_on.cpp init.cpp location.cpp
-  main.cpp operate.cpp plugins.cpp print.cpp progress.cpp reference.cpp requests.cpp run.cpp
-  schema.cpp session.cpp text.cpp
+gaintune_library(common cli/common
+  SOURCES arguments.cpp export.cpp location.cpp operate.cpp print.cpp progress.cpp session.cpp text.cpp
+  PUBLIC db operations PRIVATE Boost::program_options fmt::fmt)
+gaintune_library(page cli/page
+  SOURCES beliefs.cpp dashboard.cpp packing.cpp page.cpp records.cpp report.cpp watch.cpp
+  PUBLIC common http PRIVATE view fmt::fmt)
+target_sources(page PRIVATE embedded.cpp)
+
+add_executable(gaintune
+  check.cpp commands.cpp emulate.cpp hands_on.cpp init.cpp main.cpp plugins.cpp reference.cpp
+  requests.cpp run.cpp schema.cpp
   emulator/can_dialect.cpp emulator/emulator.cpp emulator/text_dialect.cpp)
-set_source_files_properties(${PAGE} PROPERTIES UNITY_GROUP page)
-set_source_files_properties(${COMMANDS} PROPERTIES UNITY_GROUP commands)
-add_executable(gaintune ${COMMANDS} ${PAGE} embedded.cpp)
-target_link_libraries(gaintune PRIVATE db http operations view wire Boost::program_options fmt::fmt)
-set_target_properties(gaintune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                      UNITY_BUILD_MODE GROUP)
+target_link_libraries(gaintune PRIVATE page wire fmt::fmt)
+set_target_properties(gaintune PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

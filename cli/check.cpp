@@ -1,23 +1,22 @@
 #include <fmt/core.h>
 
+#include "cli/common/location.hpp"
+#include "cli/common/progress.hpp"
+#include "cli/common/text.hpp"
 #include "commands.hpp"
 #include "core/engine/edits.hpp"
 #include "db/sqlite_store.hpp"
-#include "location.hpp"
-#include "progress.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {
 
 Rows summary(const Setup& setup, const Ledger& ledger) {
   const Campaign& campaign = setup.campaign();
-  Names parameters;
-  for (const Parameter& parameter : campaign.parameters) parameters.push_back(parameter.name);
+
   const PluginUse& rig = setup.plugins().front();
   const double step = setup.search().max_step();
   Rows rows{
-      {"parameters", listed(parameters)},
+      {"parameters", listed(campaign.parameter_names())},
       {"rig",
        fmt::format("the {} {}{}", rig.kind, rig.name, setup.shape().physical ? " (physical)" : "")},
       {"signals", setup.shape().signals.empty() ? "none" : listed(setup.recorded())},

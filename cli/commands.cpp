@@ -1,5 +1,8 @@
 #include "commands.hpp"
 
+#include "cli/page/dashboard.hpp"
+#include "cli/page/report.hpp"
+
 namespace gaintune {
 
 std::vector<CommandLine> command_lines() {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "location.hpp"
+#include "cli/common/location.hpp"
 
 namespace gaintune {
 
@@ -24,8 +24,7 @@ Exit backup_command(const Arguments& arguments);
 Exit predict_command(const Arguments& arguments);
 Exit signals_command(const Arguments& arguments);
 Exit abort_command(const Arguments& arguments);
-Exit report_command(const Arguments& arguments);
-Exit dashboard_command(const Arguments& arguments);
+
 /// For each command whose options are just its operation's params.
 Exit operation_command(const Arguments& arguments);
 

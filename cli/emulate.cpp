@@ -7,12 +7,12 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "cli/common/location.hpp"
+#include "cli/common/text.hpp"
 #include "commands.hpp"
 #include "core/events/loop.hpp"
 #include "drivers/wire/lines.hpp"
 #include "emulator/dialect.hpp"
-#include "location.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

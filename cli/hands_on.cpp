@@ -4,13 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/common/operate.hpp"
+#include "cli/common/print.hpp"
+#include "cli/common/session.hpp"
+#include "cli/common/text.hpp"
 #include "commands.hpp"
 #include "db/sqlite_store.hpp"
-#include "operate.hpp"
-#include "print.hpp"
 #include "requests.hpp"
-#include "session.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {
@@ -75,7 +75,7 @@ Exit try_command(const Arguments& arguments) {
 
 Exit confirm_command(const Arguments& arguments) {
   const Location location(arguments);
-  if (!location.stored) throw InputError(location.file.string() + " has not been run yet");
+  location.require_stored();
   Json which = Json::object();
   if (!arguments.has("show")) {
     const auto setup = location.setup();
@@ -104,7 +104,7 @@ Exit apply_command(const Arguments& arguments) {
         fmt::format("the {} \"{}\" keeps no gains between episodes; `gaintune best` shows them",
                     setup->plugins().front().kind, setup->plugins().front().name));
   }
-  if (!location.stored) throw InputError(location.file.string() + " has not been run yet");
+  location.require_stored();
   auto lock = take_lock(location);
   if (!lock) refuse_running(location);
   EngineSession session(std::move(lock), arguments, location, *setup, {.restore = false});

@@ -3,9 +3,9 @@
 #include <fstream>
 #include <map>
 
+#include "cli/common/text.hpp"
 #include "commands.hpp"
 #include "core/loader/catalogue.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

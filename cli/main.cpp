@@ -6,11 +6,11 @@
 
 #include <csignal>
 
+#include "cli/common/operate.hpp"
+#include "cli/common/text.hpp"
 #include "commands.hpp"
 #include "core/operations/service.hpp"
 #include "core/worker/worker.hpp"
-#include "operate.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

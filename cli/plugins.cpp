@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "cli/common/text.hpp"
 #include "commands.hpp"
 #include "core/events/job.hpp"
 #include "core/worker/rig.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

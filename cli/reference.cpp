@@ -1,8 +1,8 @@
 // The manual page and the shell's completion, from the table of commands.
 #include <fmt/format.h>
 
+#include "cli/common/text.hpp"
 #include "commands.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

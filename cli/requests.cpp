@@ -5,14 +5,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/common/export.hpp"
+#include "cli/common/operate.hpp"
 #include "commands.hpp"
 #include "core/operations/describe.hpp"
 #include "core/posix/lock.hpp"
 #include "core/table/numbers.hpp"
 #include "db/sqlite_store.hpp"
-#include "export.hpp"
-#include "operate.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arguments.hpp"
+#include "cli/common/arguments.hpp"
 #include "core/campaign/campaign.hpp"
 
 namespace gaintune {

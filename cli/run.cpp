@@ -2,12 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/common/operate.hpp"
+#include "cli/common/session.hpp"
+#include "cli/common/text.hpp"
+#include "cli/page/dashboard.hpp"
 #include "commands.hpp"
 #include "core/engine/budget.hpp"
-#include "operate.hpp"
-#include "page/dashboard.hpp"
-#include "session.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

@@ -1,9 +1,9 @@
 // The JSON Schema of a campaign file: schema.json, with the settings of each plugin that is found.
 #include <nlohmann/json.hpp>
 
+#include "cli/common/text.hpp"
 #include "commands.hpp"
 #include "plugins.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 

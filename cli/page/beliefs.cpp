@@ -1,11 +1,11 @@
-#include "beliefs.hpp"
+#include "cli/page/beliefs.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "../print.hpp"
+#include "cli/common/print.hpp"
+#include "cli/page/packing.hpp"
 #include "core/operations/describe.hpp"
 #include "core/view/survey.hpp"
-#include "packing.hpp"
 
 namespace gaintune {
 namespace {

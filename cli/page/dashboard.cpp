@@ -1,23 +1,21 @@
 // The live page. It posts JSON to /NAME, and each call but the pulse is answered in a fork.
 // A browser opens only six connections, and an abort must find one free. So a call that takes more
 // than a moment gets a ticket, which the page posts to /ticket until it has the answer.
-#include "dashboard.hpp"
+#include "cli/page/dashboard.hpp"
 
-#include <fmt/core.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "../commands.hpp"
-#include "../operate.hpp"
-#include "../text.hpp"
-#include "beliefs.hpp"
+#include "cli/common/operate.hpp"
+#include "cli/common/text.hpp"
+#include "cli/page/beliefs.hpp"
+#include "cli/page/page.hpp"
+#include "cli/page/records.hpp"
+#include "cli/page/watch.hpp"
 #include "core/posix/lock.hpp"
-#include "page.hpp"
-#include "records.hpp"
-#include "watch.hpp"
 
 namespace gaintune {
 namespace {

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "../location.hpp"
+#include "cli/common/location.hpp"
 #include "core/http/server.hpp"
 #include "core/posix/process.hpp"
 
 namespace gaintune {
+
+Exit dashboard_command(const Arguments& arguments);
 
 /// The dashboard of `run --dashboard`. It has a process of its own, so that nothing that a browser
 /// does can hold the engine up. Make it while no database is open.

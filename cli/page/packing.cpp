@@ -1,4 +1,4 @@
-#include "packing.hpp"
+#include "cli/page/packing.hpp"
 
 #include <cmath>
 #include <nlohmann/json.hpp>

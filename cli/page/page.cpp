@@ -1,4 +1,4 @@
-#include "page.hpp"
+#include "cli/page/page.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../location.hpp"
+#include "cli/common/location.hpp"
 #include "core/json/json.hpp"
 
 namespace gaintune {

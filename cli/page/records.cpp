@@ -1,12 +1,12 @@
-#include "records.hpp"
+#include "cli/page/records.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "core/episode/reducer.hpp"
-#include "core/operations/describe.hpp"
+
 #include "core/search/forecast.hpp"
 
-#include "packing.hpp"
+#include "cli/page/packing.hpp"
 
 namespace gaintune {
 namespace {

@@ -1,4 +1,6 @@
 // `report`: all that the page may ask for is worked out beforehand, so it has to be rationed.
+#include "cli/page/report.hpp"
+
 #include <fmt/core.h>
 
 #include <ctime>
@@ -8,12 +10,11 @@
 #include <numeric>
 #include <thread>
 
-#include "../commands.hpp"
-#include "../operate.hpp"
-#include "../text.hpp"
-#include "beliefs.hpp"
-#include "page.hpp"
-#include "records.hpp"
+#include "cli/common/operate.hpp"
+#include "cli/common/text.hpp"
+#include "cli/page/beliefs.hpp"
+#include "cli/page/page.hpp"
+#include "cli/page/records.hpp"
 
 namespace gaintune {
 namespace {

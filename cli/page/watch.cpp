@@ -1,14 +1,14 @@
-#include "watch.hpp"
+#include "cli/page/watch.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <nlohmann/json.hpp>
 
+#include "cli/page/records.hpp"
 #include "core/posix/lock.hpp"
 #include "core/rpc/client.hpp"
 #include "db/sqlite_store.hpp"
-#include "records.hpp"
 
 namespace gaintune {
 namespace {

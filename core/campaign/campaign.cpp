@@ -24,7 +24,7 @@ std::vector<Parameter> read_parameters(Value value) {
   int64_t dimensions = 0;
   for (const Value member : members) {
     const Parameter& parameter = parameters.emplace_back(read_parameter(member));
-    dimensions += parameter.words() ? parameter.levels() : 1;
+    dimensions += parameter.coordinates();
     if (parameter.start.has_value() != parameters[0].start.has_value()) {
       value.fail(fmt::format(R"(give "start" for all parameters or for none; "{}" lacks it)",
                              parameter.start ? parameters[0].name : parameter.name));
@@ -117,7 +117,10 @@ SearchOptions read_search(Value value) {
 /// The default search's process has only to add detail to a bowl or a twin, so it expects
 /// lengthscales of half the kernel's own.
 void shorten_lengthscales(Campaign& campaign) {
-  const double usual = 0.21 * std::sqrt(static_cast<double>(campaign.parameters.size()));
+  double dimensions = 0;
+  for (const Parameter& parameter : campaign.parameters)
+    dimensions += static_cast<double>(parameter.coordinates());
+  const double usual = 0.21 * std::sqrt(dimensions);
   const Json settings{
       {"lengthscale", {{"mean", usual}, {"std", 1.1 * usual}, {"min", 0.02}, {"max", 50}}}};
   campaign.search.defaults = std::make_shared<const Tree>(settings, "search.kernel");
@@ -160,9 +163,7 @@ void read_budget(Value value, Campaign& campaign) {
 }  // namespace
 
 Values Campaign::choose(Value given) const {
-  Names names = gain_names();
-  names.resize(parameters.size());
-  given.allow(names);
+  given.allow(parameter_names());
   Values values;
   for (const Parameter& parameter : parameters) {
     const bool chosen = given.find(parameter.name) || !parameter.start;
@@ -179,9 +180,14 @@ bool Campaign::in_words(const std::string& name) const {
   return parameter != parameters.end() && parameter->words();
 }
 
-Names Campaign::gain_names() const {
+Names Campaign::parameter_names() const {
   Names names;
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
+  return names;
+}
+
+Names Campaign::gain_names() const {
+  Names names = parameter_names();
   for (const auto& name : controller.gain_names()) names.push_back(name);
   return names;
 }

@@ -85,6 +85,7 @@ struct Campaign {
   Values choose(Value given) const;
   /// Whether it names a parameter that is a choice among words.
   bool in_words(const std::string& name) const;
+  Names parameter_names() const;
   /// The parameters', then the LQR gains'.
   Names gain_names() const;
   /// Whether these are values of our parameters, within their ranges.

@@ -53,8 +53,7 @@ void rescore(const Setup& setup, const Ledger& ledger, const Campaign& before,
 
 RunStart start_of(const Setup& setup) {
   const Campaign& campaign = setup.campaign();
-  RunStart start{campaign.document, {}, {}, setup.plugins(), ""};
-  for (const Parameter& parameter : campaign.parameters) start.parameters.push_back(parameter.name);
+  RunStart start{campaign.document, campaign.parameter_names(), {}, setup.plugins(), ""};
   for (const Assignment& metric : campaign.metrics) start.metrics.push_back(metric.name);
   return start;
 }

@@ -8,8 +8,7 @@ namespace gaintune {
 namespace {
 
 Names sorted_parameters(const Campaign& campaign) {
-  Names names;
-  for (const Parameter& parameter : campaign.parameters) names.push_back(parameter.name);
+  Names names = campaign.parameter_names();
   std::ranges::sort(names);
   return names;
 }

@@ -27,9 +27,12 @@ def test_an_example_ends_well_below_its_start(lab, name):
 
 def test_the_wrong_model_starts_unstable_and_ends_stable(lab):
     lab("init", "pole-wrong-model")
-    best = lab.json("run", file="pole-wrong-model.json")
-    assert best["baseline"]["status"] == "unstable"
-    assert list(best["gains"]) == ["f1", "f2", "f3", "f4"] and best["cost"]["mean"] < 0.1
+    # On about one seed in ten, Entropy Search is still on a plateau when the budget is spent.
+    bests = [lab.json("run", "--seed", seed, "--db", f"{seed}.db", file="pole-wrong-model.json")
+             for seed in (1, 2, 3)]
+    assert {best["baseline"]["status"] for best in bests} == {"unstable"}
+    assert list(bests[0]["gains"]) == ["f1", "f2", "f3", "f4"]
+    assert sorted(best["cost"]["mean"] for best in bests)[1] < 0.07
 
 
 def test_progress_is_plain_lines_in_a_pipe_and_redrawn_on_a_terminal(lab):

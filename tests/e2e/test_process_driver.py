@@ -1,9 +1,10 @@
 import json
+import subprocess
 import sys
 
 import pytest
 
-from harness import process_campaign
+from harness import ROOT, process_campaign
 
 SAMPLE = '{"signals": {"y": [1]}}'
 
@@ -129,3 +130,28 @@ def test_time_in_milliseconds_gives_no_cost(lab):
     lines = ['{"signals": {"t": [0, 500, 1000], "y": [1, 1, 1]}}', '{"status": "completed"}']
     lab.run(process_campaign({"*": lines}, episode={"duration": 1}, cost="integral(y)"), status=1)
     assert "must be in seconds" in lab.json("trials")[0]["reason"]
+
+
+SLOW_STOP = """
+import runpy, sys, time
+rig = runpy.run_path(sys.argv[1])
+def stop(motor):
+    print("stopping", file=sys.stderr, flush=True)
+    time.sleep(0.3)
+    print("off", file=sys.stderr, flush=True)
+rig["Motor"].stop = stop
+rig["main"]()
+"""
+
+
+def test_sigterm_does_not_cut_short_the_stop_of_the_example_rig():
+    request = {"trial": 1, "seed": 1, "parameters": {"kp": 1, "ki": 1},
+               "episode": {"dt": 0.01, "duration": 1, "references": {"target": 1}}}
+    with subprocess.Popen([sys.executable, "-B", "-c", SLOW_STOP, ROOT / "examples/python-rig.py"],
+                          stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          text=True) as rig:
+        with rig.stdin:
+            print(json.dumps(request), file=rig.stdin)
+        assert rig.stderr.readline() == "stopping\n"
+        rig.terminate()
+        assert "off" in rig.stderr.read().split()

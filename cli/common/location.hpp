@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "arguments.hpp"
+#include "cli/common/arguments.hpp"
 #include "core/engine/setup.hpp"
 
 namespace gaintune {
@@ -20,6 +20,7 @@ struct Location {
   std::unique_ptr<Setup> setup() const;
   /// Of the campaign as it was last run.
   std::unique_ptr<Setup> last_setup() const;
+  void require_stored() const;
   /// As things stand now.
   Location afresh() const;
 

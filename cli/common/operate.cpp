@@ -1,19 +1,19 @@
-#include "operate.hpp"
+#include "cli/common/operate.hpp"
 
 #include <fmt/core.h>
 
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "cli/common/export.hpp"
+#include "cli/common/print.hpp"
+#include "cli/common/session.hpp"
+#include "cli/common/text.hpp"
 #include "core/engine/edits.hpp"
 #include "core/posix/lock.hpp"
 #include "core/posix/process.hpp"
 #include "core/rpc/client.hpp"
 #include "db/sqlite_store.hpp"
-#include "export.hpp"
-#include "print.hpp"
-#include "session.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {
@@ -123,8 +123,7 @@ Json perform(const std::string& name, const Json& params, const Location& locati
   if (operation.only_reads()) return directly();
   const bool steers = operation.effect == Effect::steers;
   const bool writes = operation.effect == Effect::writes;
-  if ((steers || writes) && !holds_campaign(location.database))
-    throw InputError(location.file.string() + " has not been run yet");
+  if (steers || writes) location.require_stored();
 
   // The holder may be just starting or ending, or be another command, which may be searching.
   const double patience = name == "abort" ? 2 : steers ? 30 : HUGE_VAL;

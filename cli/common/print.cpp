@@ -1,4 +1,4 @@
-#include "print.hpp"
+#include "cli/common/print.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "cli/common/text.hpp"
 #include "gaintune/value.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/common/location.hpp"
 #include "core/operations/operations.hpp"
-#include "location.hpp"
 
 namespace gaintune {
 

@@ -1,12 +1,12 @@
-#include "export.hpp"
+#include "cli/common/export.hpp"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
+#include "cli/common/print.hpp"
+#include "cli/common/text.hpp"
 #include "core/table/csv.hpp"
-#include "print.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

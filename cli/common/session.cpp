@@ -1,12 +1,12 @@
-#include "session.hpp"
+#include "cli/common/session.hpp"
 
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
+#include "cli/common/text.hpp"
 #include "core/rpc/token.hpp"
 #include "db/sqlite_store.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 

@@ -1,4 +1,4 @@
-#include "location.hpp"
+#include "cli/common/location.hpp"
 
 #include <fmt/core.h>
 
@@ -50,6 +50,10 @@ Document Location::document() const {
 
 Campaign Location::campaign() const {
   return naming_file([&] { return read_campaign(document()); });
+}
+
+void Location::require_stored() const {
+  if (!holds_campaign(database)) throw InputError(file.string() + " has not been run yet");
 }
 
 Location Location::afresh() const {

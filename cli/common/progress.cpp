@@ -1,4 +1,4 @@
-#include "progress.hpp"
+#include "cli/common/progress.hpp"
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -7,8 +7,8 @@
 
 #include <array>
 
+#include "cli/common/text.hpp"
 #include "core/engine/budget.hpp"
-#include "text.hpp"
 
 namespace gaintune {
 namespace {

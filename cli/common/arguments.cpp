@@ -1,4 +1,4 @@
-#include "arguments.hpp"
+#include "cli/common/arguments.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <boost/program_options/value_semantic.hpp>
 #include <charconv>
 
-#include "text.hpp"
+#include "cli/common/text.hpp"
 
 namespace gaintune {
 

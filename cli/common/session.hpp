@@ -1,10 +1,10 @@
 #pragma once
 
+#include "cli/common/location.hpp"
+#include "cli/common/progress.hpp"
 #include "core/engine/edits.hpp"
 #include "core/operations/service.hpp"
 #include "core/posix/lock.hpp"
-#include "location.hpp"
-#include "progress.hpp"
 
 namespace gaintune {
 
