@@ -105,6 +105,10 @@ class Planner {
       const bool output = among(outputs_, line.name);
       if (output && among(rig_.signals, line.name) && device_runs_law()) {
         measured[line.name] = sample_.names[line.name];
+      } else if (among(rig_.signals, line.name) && device_runs_law()) {
+        line.value.fail(fmt::format(
+            R"("{0}" is a signal of the rig; if it is the controller's output, say so with "outputs": ["{0}"])",
+            line.name));
       } else if (output || sample_.names.contains(line.name) || line.name == "dt") {
         names_.claim(line.name, output ? "an output" : "assigned by the law", line.value.path);
       }

@@ -99,7 +99,12 @@ void read_row(const Campaign& campaign, const Names& metrics, const Sheet& sheet
 
 Haul read_table(const Setup& setup, const ImportSource& source) {
   const Campaign& campaign = setup.campaign();
-  const Sheet sheet(read_text(source.file), columns_for(campaign, source), source.decimal_mark);
+  const std::string text = read_text(source.file);
+  // Room for all of a spreadsheet's empty rows. More would take seconds to find too many.
+  constexpr int64_t most_lines = 2'000'000;
+  if (std::ranges::count(text, '\n') > most_lines)
+    throw InputError(fmt::format("a table of results may have {} lines at most", most_lines));
+  const Sheet sheet(text, columns_for(campaign, source), source.decimal_mark);
   const auto unmeasured = [&](size_t row) { return sheet.text(row, "cost").empty(); };
   if (!sheet.has("status") && std::ranges::all_of(sheet.rows(), unmeasured))
     throw InputError(R"(no row has a cost; if all were unstable, write "unstable")");

@@ -109,6 +109,8 @@ Sheet::Layout Sheet::find_layout(std::string_view text, const std::vector<Column
   }
   if (most_found.first == 0) throw InputError("is empty");
   if (!complaint.empty()) throw InputError(complaint);
+  if (most_found.second > most_columns)
+    throw InputError(fmt::format("a table may have {} columns at most", most_columns));
   return best;
 }
 
@@ -118,8 +120,7 @@ Sheet::Sheet(std::string_view text, const std::vector<Column>& columns, char mar
 Sheet::Sheet(std::string_view text, const std::vector<Column>& columns, char mark, Layout layout)
     : cells_(text, layout.separator), layout_(layout), mark_(mark) {
   const size_t header = layout.header;
-  if (cells_.width(header) > most_columns)
-    throw InputError(fmt::format("a table may have {} columns at most", most_columns));
+
   const Keys keys = keys_in(cells_, header);
   places_ = places_in(keys, columns);
   std::set<size_t> taken;

@@ -30,7 +30,7 @@ def campaign_of(trials, parameters, samples):
         "parameters": {name: {"min": 1, "max": 50, "scale": "log", "start": 4} for name in names},
         "rig": {"plant": "mass", "noise": 0.002, "lag": 0.03},
         "episode": {"duration": 6, "dt": 6 / samples, "references": {"r": "t >= 0.2"}},
-        "controller": {"law": [f"u = {kp}*(r - y) - {kd}*v"]},
+        "controller": {"law": [f"u = {kp}*(r - y) - {kd}*v"], "outputs": ["u"]},
         "cost": "integral((y - r)^2 + 0.001*u^2)", "limits": {"y": {"max": 2}},
         "budget": {"trials": trials}}
 

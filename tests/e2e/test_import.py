@@ -157,3 +157,12 @@ def test_another_campaign_under_other_conditions(lab):
     shown = lab("import", "c.json", "other.db").stdout
     assert "BEWARE" in shown and "rig.mass was nothing there, and is 2 here" in shown
     assert "Imported 5" in shown and lab.results()[1] == []
+
+
+@pytest.mark.parametrize("rest, complaint", [("\n1,2,3" * 2_000_001, "2000000 lines at most"),
+                                             ("," * 5000, "5000 columns at most")],
+                         ids=["long", "wide"])
+def test_a_table_past_the_limits_is_refused(lab, rest, complaint):
+    lab.write(external_campaign())
+    (lab.folder / "d.csv").write_text("kp,kd,cost" + rest)
+    assert complaint in lab("import", "c.json", "d.csv", status=2).stderr

@@ -132,6 +132,11 @@ def test_time_in_milliseconds_gives_no_cost(lab):
     assert "must be in seconds" in lab.json("trials")[0]["reason"]
 
 
+def test_a_law_that_assigns_a_recorded_signal_is_told_to_name_its_output(lab):
+    campaign = process_campaign(controller={"law": ["y = k"]})
+    assert '"outputs": ["y"]' in lab.run(campaign, status=2).stderr
+
+
 SLOW_STOP = """
 import runpy, sys, time
 rig = runpy.run_path(sys.argv[1])
