@@ -163,8 +163,10 @@ class Parser {
 }  // namespace
 
 void Expression::fail(const std::string& why) const {
-  throw InputError(
-      fmt::format("{}: in \"{:.120}{}\": {}", path, text, text.size() > 120 ? "..." : "", why));
+  const bool pasted = std::ranges::any_of(text, [](unsigned char c) { return c > 0x7f; });
+  throw InputError(fmt::format(
+      "{}: in \"{:.120}{}\": {}{}", path, text, text.size() > 120 ? "..." : "", why,
+      pasted ? "; retype what is not ASCII, such as a long dash or a no-break space" : ""));
 }
 
 Expression parse_expression(const std::string& text, const std::string& path) {

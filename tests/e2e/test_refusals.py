@@ -46,6 +46,7 @@ def check_refused(lab, message, *words, commands=("run", "check")):
     ("metrics.y", "1", '"y" cannot be a metric, since "y" is a signal of the rig'),
     ("controller.law", ["u = kq*y"], 'controller.law[0]: in "u = kq*y": unknown name "kq"'),
     ("controller.law", ["kp = 1", "u = 0"], '"kp" cannot be assigned by the law'),
+    ("controller.law", ["u = r \u2212 y"], "retype what is not ASCII"),
     ("controller.law", ["w = 1"], 'assigns the output "u"'),
     ("controller.lqr", {**LQR, "B": [[1], [0]]}, "stabilisable: no input reaches its mode at 1"),
     ("controller.lqr", {**LQR, "Q": ["kp - 3", 1]}, "at kp = 2, kd = 4: Q is not positive"),
