@@ -10,6 +10,16 @@
 namespace gaintune {
 namespace {
 
+std::string twin_text(const Setup& setup) {
+  try {
+    if (const char* obstacle = twin_obstacle(setup.campaign())) throw NoTwin(obstacle);
+    const Wiring possible(setup.campaign(), setup.recorded());
+    return "will be used while its forecasts hold";
+  } catch (const NoTwin& reason) {
+    return std::string("will not be used: ") + reason.what();
+  }
+}
+
 Rows summary(const Setup& setup, const Ledger& ledger) {
   const Campaign& campaign = setup.campaign();
 
@@ -21,10 +31,13 @@ Rows summary(const Setup& setup, const Ledger& ledger) {
        fmt::format("the {} {}{}", rig.kind, rig.name, setup.shape().physical ? " (physical)" : "")},
       {"signals", setup.shape().signals.empty() ? "none" : listed(setup.recorded())},
       {"cost", campaign.cost ? campaign.cost->text : "reported by the rig"},
-      {"search", fmt::format("{} with the kernel {}, {}", campaign.search.acquisition.name,
+      {"search", fmt::format("{} with the kernel {}, {}",
+                             campaign.search.whole_box ? campaign.search.acquisition.name
+                                                       : "the default search",
                              campaign.search.kernel.name,
                              step < 1 ? fmt::format("in steps of up to {} of each range", step)
                                       : "over the whole ranges")},
+      {"twin", twin_text(setup)},
       {"trials", fmt::format("{} of {} done", ledger.tally().done, campaign.trials)}};
   if (setup.shape().physical && campaign.limits.empty()) {
     rows.push_back(

@@ -38,7 +38,9 @@ std::vector<CommandLine> command_lines() {
   const Option message{"message", "TEXT", "why it was unstable, for the record"};
   const Option metric{"metric", "NAME=X", "a metric; may be repeated", true};
   const Option applied{"applied", "NAME=X", "a value as the rig used it; may be repeated", true};
-  const Option signals{"signals", "DATA", "a CSV file with a column for each signal, or JSON"};
+  const Option signals{
+      "signals", "DATA",
+      "a CSV file with a column for each signal; JSON; or - for JSON on standard input"};
   const Option decimal{"decimal", "MARK", R"("." or ",", where the numbers leave it in doubt)"};
   const Option column{"column", "NAME=HEADING", "what DATA calls a column; may be repeated", true};
   const Option output{"output", "PAGE", "where to write it; by default FILE with the ending .html",

@@ -67,7 +67,9 @@ class Terminal {
 void offer_file(const fs::path& path, const std::string& content) {
   if (content.empty()) return;
   if (exists(path))
-    return say(fmt::format("Keeping {}; delete it to have it written anew.\n", path.string()));
+    return say(fmt::format(
+        "Keeping {}, which takes no later edits; delete it and its database to start anew.\n",
+        path.string()));
   if (!(std::ofstream(path) << content << std::flush)) throw_errno("cannot write " + path.string());
 }
 
@@ -105,7 +107,9 @@ Exit emulate_command(const Arguments& arguments) {
   const auto setup = location.setup();
   const Campaign& campaign = setup->campaign();
   if (!campaign.simulated())
-    throw InputError(location.file.string() + ": `emulate` needs a campaign whose rig is a plant");
+    throw InputError(
+        location.file.string() +
+        R"(: `emulate` needs a plant to stand in for the rig; give one, as in --set 'rig={"plant": "mass"}')");
   const double speed = number_option(arguments, "speed", 1, 0.01);
   const double watchdog = number_option(arguments, "watchdog", 1, 0);
 

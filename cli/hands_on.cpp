@@ -124,8 +124,8 @@ Exit apply_command(const Arguments& arguments) {
   for (const Named& value : read_back) best["applied"][value.name] = value.value;
   show(arguments.has("json")
            ? dump_json(best) + '\n'
-           : fmt::format("Wrote the gains of trial {}; {}\nThey last until the device restarts, "
-                         "unless you save them in it.\n",
+           : fmt::format("Wrote the gains of trial {}; {}\nThey last until the next trial, which "
+                         "leaves the start gains, or until the device restarts. Save them in it.\n",
                          proposal.trial,
                          read_back.empty() ? "the campaign has no way to read them back."
                                            : "the device has " + values_text(read_back, false)));

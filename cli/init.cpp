@@ -59,8 +59,9 @@ std::string building_steps(const std::string& project, const fs::path& prefix) {
       "Wrote {0}/. Next:\n  cmake -S {0} -B {0}/build -DCMAKE_PREFIX_PATH='{1}'\n"
       "  cmake --build {0}/build\n  {2}\n",
       project, quoted,
-      project == "plugin" ? "ctest --test-dir plugin/build\n  gaintune run plugin/oven.json"
-                          : "GAINTUNE_PLUGIN_PATH=plugins/build gaintune plugins");
+      project == "plugin"
+          ? "ctest --test-dir plugin/build --output-on-failure\n  gaintune run plugin/oven.json"
+          : "GAINTUNE_PLUGIN_PATH=plugins/build gaintune plugins");
 }
 
 }  // namespace
@@ -97,9 +98,11 @@ Exit init_command(const Arguments& arguments) {
   }
   show(projects.contains(example)
            ? building_steps(example, canonical(share).parent_path().parent_path())
-           : fmt::format("Wrote {0}. Read its comments, then:\n  gaintune check {1}.json --rig\n  "
-                         "gaintune run {1}.json\n",
-                         listed(written), example));
+           : fmt::format(
+                 "Wrote {}. Read its comments, then:\n  gaintune {}\n", listed(written),
+                 example == "external"
+                     ? "run external.json & python3 external.py"
+                     : fmt::format("check {0}.json --rig\n  gaintune run {0}.json", example)));
   return done;
 }
 

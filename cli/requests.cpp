@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <nlohmann/json.hpp>
 
 #include "cli/common/export.hpp"
@@ -40,6 +41,17 @@ Json object_of(const Names& words,
 Json readings_in(const Names& words) {
   return object_of(words,
                    [](const auto& name, const auto& text) { return reading_in(text, name); });
+}
+
+std::string standard_input() {
+  constexpr size_t most = size_t{64} << 20U;
+  std::string text;
+  std::array<char, 65536> block{};
+  while (const size_t length = std::fread(block.data(), 1, block.size(), stdin)) {
+    text.append(block.data(), length);
+    if (text.size() > most) throw InputError("standard input may have 64 MiB at most");
+  }
+  return text;
 }
 
 /// A running campaign has another current folder.
@@ -87,9 +99,11 @@ Exit tell_command(const Arguments& arguments) {
   if (const auto cost = arguments.value("cost")) params["cost"] = reading_in(*cost, "--cost");
   if (arguments.has("metric")) params["metrics"] = readings_in(arguments.options.at("metric"));
   if (arguments.has("applied")) params["applied"] = readings_in(arguments.options.at("applied"));
-  if (const auto signals = arguments.value("signals"))
-    params["signals"] =
-        signals->starts_with('{') ? parse_json(*signals) : Json(whole_path(*signals));
+  if (const auto signals = arguments.value("signals")) {
+    params["signals"] = *signals == "-"             ? parse_json(standard_input())
+                        : signals->starts_with('{') ? parse_json(*signals)
+                                                    : Json(whole_path(*signals));
+  }
   return perform_and_show(arguments, params);
 }
 

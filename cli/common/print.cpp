@@ -83,11 +83,11 @@ std::string status_text(const Json& status) {
   if (state == "paused") state += " until `gaintune resume`";
   if (status.contains("message")) state += ": " + cell(status["message"]);
   std::string counts = fmt::format("{} of {}", cell(status["trials"]), cell(status["budget"]));
-  for (const char* key : {"unstable", "excluded"}) {
-    if (status[key] != 0) counts += fmt::format(", {} {}", cell(status[key]), key);
-  }
   if (status["unbudgeted"] != 0)
-    counts += fmt::format("; {} more outside the budget", cell(status["unbudgeted"]));
+    counts += fmt::format(", and {} more outside the budget", cell(status["unbudgeted"]));
+  for (const char* key : {"unstable", "excluded"}) {
+    if (status[key] != 0) counts += fmt::format("; {} {}", cell(status[key]), key);
+  }
   Rows rows{{"state", state}, {"trials", counts}};
   if (status["paused"] && !state.starts_with("paus"))
     rows.push_back({"paused", "a run will wait for `gaintune resume`"});
@@ -176,7 +176,11 @@ std::string confirmation_verdict(const Json& result) {
       "The gain over the start is {}{}, with a 95% interval of {}.\n", cell(gain["mean"], 4),
       shares ? fmt::format(" ({:.1f}%)", 100 * gain["mean"].get<double>() / before) : "",
       interval_text(gain));
-  if (result["verdict"] == "better") return text + "The best is better than the start.\n";
+  if (result["verdict"] == "better") {
+    return text + (result["best"]["infeasible"] == 0 ? "The best is better than the start.\n"
+                                                     : "The best is cheaper than the start, but "
+                                                       "does not always meet the constraints.\n");
+  }
   if (result["verdict"] == "worse") return text + "The start is the cheaper of the two.\n";
   return text + "That could be noise; more --repeats would narrow it.\n";
 }

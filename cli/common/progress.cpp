@@ -76,6 +76,10 @@ void Progress::ended(const Trial& trial) {
   if (outcome.stop == Stop::unknown && trial.seconds > 0 && has_rig_)
     line += "  [STOP NOT CONFIRMED]";
   note(line);
+  if (campaign_.simulated() && trial.proposal.origin == Origin::start && trial.failed())
+    note(
+        "If the start should be stable: a plant with time constants below dt needs more "
+        "rig.substeps.");
 }
 
 void Progress::imported(int64_t first, int64_t last) {

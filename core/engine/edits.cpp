@@ -84,7 +84,15 @@ std::vector<Difference> edits_since(const Document& before, const Setup& setup) 
   const auto seeded = [](const Campaign& campaign) {
     return with_changes(campaign.document, {fmt::format("seed={}", campaign.seed)});
   };
-  return differences(seeded(read_campaign(before)), seeded(setup.campaign()));
+  const Campaign was = read_campaign(before);
+  auto edits = differences(seeded(was), seeded(setup.campaign()));
+  // To describe at last what the device has been running all along changes no result.
+  if (was.controller.law.empty() && !was.simulated() && !setup.campaign().controller.on_host) {
+    std::erase_if(edits, [](const Difference& edit) {
+      return edit.keys[0] == "controller" && edit.keys.size() > 1 && edit.keys[1] != "lqr";
+    });
+  }
+  return edits;
 }
 
 Resumption check_resume(const Setup& setup, const Ledger& ledger) {

@@ -97,6 +97,18 @@ class Planner {
     }
   }
 
+  /// The user has never seen the lines of the pid shorthand.
+  Slot compile_line(const Assignment& line) {
+    try {
+      return compile_for_sample(line.value.root, line.value);
+    } catch (const InputError& error) {
+      if (line.name != "pid_error") throw;
+      throw InputError(fmt::format(
+          R"(controller.pid: "measurement" is y and "reference" is r, unless you give others; the rig's signals are {}{}{})",
+          listed(rig_.signals), '\n', error.what()));
+    }
+  }
+
   void compile_law() {
     const auto& law = campaign_.controller.law;
     std::map<std::string, Slot> measured;
@@ -115,7 +127,7 @@ class Planner {
       sample_.names[line.name] = plan_.memory.add();
     }
     for (const Assignment& line : law) {
-      Slot value = compile_for_sample(line.value.root, line.value);
+      Slot value = compile_line(line);
       if (measured.contains(line.name) && last_line_[line.name] == &line)
         value =
             replay_ ? replayed_output(line.name, value, measured[line.name]) : measured[line.name];

@@ -71,7 +71,9 @@ Haul read_other_campaign(const Setup& setup, const ImportSource& source, Store& 
         } catch (const InputError& why) {
           throw InputError(
               fmt::format("its cost is defined otherwise, and cannot be worked out again: {}",
-                          alike ? why.what() : "the conditions differ too"));
+                          alike ? why.what()
+                                : "the conditions differ too; if the costs are comparable, import "
+                                  "its `trials --csv`"));
         }
       }
       outcome.mid_episode = false;

@@ -200,10 +200,10 @@ Field Belief::log_chance_stable(const Points& points, Gradients gradients) const
   return total;
 }
 
-Field Belief::log_chance_feasible(const Points& points, Gradients gradients) const {
+Field Belief::log_chance_feasible(const Points& points, Gradients gradients, Judged judged) const {
   Field total = zero_field(points, gradients);
   for (const ConstraintModel& constraint : constraints_)
-    total += constraint.log_chance(points, gradients);
+    total += constraint.log_chance(points, gradients, judged);
   return total;
 }
 
@@ -232,7 +232,7 @@ Vector Belief::chance_unstable(const Points& points) const {
       unrefuted_.emplace(spread_rows(ranked_, most_classified), Points(0, points.cols()), spans_);
     log_stable = unrefuted_->log_chance(points, Gradients::no).value;
   }
-  return -log_stable.array().expm1();
+  return log_stable.array().expm1().abs();
 }
 
 Expected Belief::forecast(const Vector& point) const {

@@ -29,7 +29,8 @@ class Belief {
   bool guided() const { return guide_ != nullptr; }
 
   /// That a trial meets the constraints.
-  Field log_chance_feasible(const Points& points, Gradients gradients) const;
+  Field log_chance_feasible(const Points& points, Gradients gradients,
+                            Judged judged = Judged::mean) const;
   /// That it is also stable. The default search counts that part several times over.
   Field log_chance(const Points& points, Gradients gradients) const;
   /// Unlike the search, this does not take it for granted that all is stable until a trial fails.

@@ -49,10 +49,11 @@ Field ConstraintModel::replayed(const Points& points, Gradients gradients) const
   return field;
 }
 
-Field ConstraintModel::log_chance(const Points& points, Gradients gradients) const {
+Field ConstraintModel::log_chance(const Points& points, Gradients gradients, Judged judged) const {
   Field total = zero_field(points, gradients);
   if (!process_) return total;
   Prediction metric = process_->predict(points, gradients);
+  if (judged == Judged::reading) metric.variance.value.array() += process_->noise_variance();
   if (place_) metric.mean += replayed(points, gradients) * (1 / scale_.spread);
   if (std::isfinite(bound_.min)) total += log_chance_above(metric, scale_(squeezed(bound_.min)));
   if (std::isfinite(bound_.max)) total += log_chance_below(metric, scale_(squeezed(bound_.max)));

@@ -6,6 +6,9 @@
 
 namespace gaintune {
 
+/// What is to meet a constraint: the metric's mean, or one more reading of it, noise and all.
+enum class Judged { mean, reading };
+
 /// A constrained metric as the completed trials show it. With a guide, which it refers to, the
 /// process is of what the twin gets wrong.
 class ConstraintModel {
@@ -13,7 +16,7 @@ class ConstraintModel {
   ConstraintModel(const Kernel& kernel, const Evidence& evidence, Bound bound, const Guide* guide);
 
   /// That the metric is within its bounds; 0 while it has never been finite.
-  Field log_chance(const Points& points, Gradients gradients) const;
+  Field log_chance(const Points& points, Gradients gradients, Judged judged) const;
 
  private:
   /// Linear near the bound and logarithmic far from it, where a run that diverged may lie.

@@ -16,12 +16,16 @@ GainsFor designer(const Campaign& campaign, const Catalogue& catalogue) {
   };
 }
 
+/// Deviations to either side of a 95% interval. The noise is itself estimated, hence Student's t.
+double spreads_for(Index readings) {
+  return quantile(boost::math::students_t(static_cast<double>(std::max<Index>(readings - 1, 1))),
+                  0.975);
+}
+
 std::vector<CostInterval> intervals(const Belief& belief, const Points& points) {
   const CostModel& model = belief.model();
   const Prediction found = belief.estimate(points);
-  // The noise is itself estimated from these trials, hence Student's t.
-  const auto freedom = static_cast<double>(std::max<Index>(model.data.values.size() - 1, 1));
-  const double spreads = quantile(boost::math::students_t(freedom), 0.975);
+  const double spreads = spreads_for(model.data.values.size());
   std::vector<CostInterval> costs;
   for (Index i = 0; i < points.rows(); ++i) {
     // The posterior alone is too sure. It takes its hyperparameters as known and the noise as the
@@ -53,6 +57,27 @@ std::vector<CostInterval> Predictor::costs_at(const Points& points) const {
 CostInterval Predictor::cost_of(const Trial& trial) const {
   const Vector point = place_of(space_, trial);
   return intervals(belief()->holds(point) ? *belief() : *outlook_.plain(), point.transpose())[0];
+}
+
+CostInterval Predictor::readings_like(const Trial& trial, const History& history) const {
+  std::vector<double> found;
+  for (const Trial& other : history) {
+    if (other.outcome.cost && !other.excluded &&
+        other.proposal.parameters == trial.proposal.parameters)
+      found.push_back(*other.outcome.cost);
+  }
+  const Vector costs = view(found.data(), found.size());
+  const auto count = static_cast<double>(costs.size());
+  const double mean = costs.mean();
+  const CostModel& model = belief()->model();
+  // The cost that makes one unit of the warp's logarithm, here.
+  const double unit = std::exp(model.warp.logarithm(mean)) / model.warp.slope();
+  // Twice the variance that the model has learned near the best, or the readings' own if more.
+  const double modelled = model.scale.spread * std::sqrt(2 * model.process.noise_variance());
+  const double own = std::sqrt((costs.array() - mean).square().sum() / std::max(count - 1, 1.0));
+  const double reach =
+      spreads_for(model.data.values.size()) * std::max(modelled, own / unit) / std::sqrt(count);
+  return {mean, mean + unit * std::expm1(-reach), mean + unit * std::expm1(reach)};
 }
 
 std::optional<std::vector<Forecast>> predict(const Campaign& campaign, const Catalogue& catalogue,

@@ -32,6 +32,9 @@ class Predictor {
   // These need a belief.
   std::vector<CostInterval> costs_at(const Points& points) const;
   CostInterval cost_of(const Trial& trial) const;
+  /// From the readings at this trial's parameters, of which it must be one, and the model's noise.
+  /// That suits a trial that was not picked for its cost, and lies where the model is least exact.
+  CostInterval readings_like(const Trial& trial, const History& history) const;
 
  private:
   Space space_;

@@ -16,6 +16,17 @@ struct Pick {
   double chance;  ///< Of meeting the constraints.
 };
 
+/// How often the constraints were met at all but these very gains, counting one success more.
+double record_at(const Evidence& evidence, const Vector& point) {
+  constexpr double same = 0.001;
+  const Vector gaps =
+      (evidence.points.rowwise() - point.transpose()).cwiseAbs().rowwise().maxCoeff();
+  double met = 1;
+  for (Index i = 0; i < gaps.size(); ++i)
+    met += gaps(i) < same && evidence.completed[i]->outcome.feasible ? 1 : 0;
+  return met / static_cast<double>(1 + (gaps.array() < same).count());
+}
+
 Pick pick(const Predictor& predictor, std::vector<Index> rows) {
   const Belief& belief = *predictor.belief();
   const Points& points = predictor.evidence().points;
@@ -25,11 +36,17 @@ Pick pick(const Predictor& predictor, std::vector<Index> rows) {
   if (!near.empty()) rows = near;
   const Points candidates = points(rows, Eigen::all);
   const Vector mean = belief.estimate(candidates).mean.value;
-  const Vector chance = belief.log_chance_feasible(candidates, Gradients::no).value.array().exp();
-  const double needed = std::min(sure_enough, chance.maxCoeff());
-  Index best = 0;
-  (chance.array() >= needed).select(mean, HUGE_VAL).minCoeff(&best);
-  return {rows[best], chance(best)};
+  Vector chance =
+      belief.log_chance_feasible(candidates, Gradients::no, Judged::reading).value.array().exp();
+  // Right on a constraint's edge, the model is surer than the trials there bear out.
+  while (true) {
+    const double needed = std::min(sure_enough, chance.maxCoeff());
+    Index best = 0;
+    (chance.array() >= needed).select(mean, HUGE_VAL).minCoeff(&best);
+    const double record = record_at(predictor.evidence(), candidates.row(best));
+    if (!(record < chance(best))) return {rows[best], chance(best)};
+    chance(best) = record;
+  }
 }
 
 bool is_thin(const Campaign& campaign, const Evidence& evidence) {
@@ -104,16 +121,17 @@ std::optional<Recommendation> recommend(const Campaign& campaign, const Predicto
   const std::vector<Index> eligible = evidence.usable(campaign);
   if (eligible.empty()) return std::nullopt;
 
-  const auto estimate = [&](const Trial& trial) {
-    return Estimate{predictor.cost_of(trial), &trial};
-  };
   const Pick best = pick(predictor, eligible);
-  Recommendation result{estimate(*evidence.completed[best.row]), std::nullopt,
-                        warnings_for(campaign, evidence, best), is_thin(campaign, evidence)};
+  const Trial* chosen = evidence.completed[best.row];
+  Recommendation result{{predictor.cost_of(*chosen), chosen},
+                        std::nullopt,
+                        warnings_for(campaign, evidence, best),
+                        is_thin(campaign, evidence)};
   const Trial* start = start_trial(history);
-  if (start != nullptr && start->outcome.cost && !start->excluded &&
-      place_of(predictor.space(), *start).allFinite())
-    result.start = estimate(*start);
+  if (start == nullptr || !start->outcome.cost || start->excluded) return result;
+  const bool unbeaten = start->proposal.parameters == chosen->proposal.parameters;
+  result.start = {unbeaten ? predictor.cost_of(*start) : predictor.readings_like(*start, history),
+                  start};
   return result;
 }
 

@@ -245,3 +245,22 @@ def test_the_python_example(lab):
 def test_the_shell_example(lab):
     lab("init", "external")
     assert "lower than at the start" in lab.shell("sh", "external.sh") and improved(lab)
+
+
+def test_a_law_is_described_later_and_the_twin_learns_from_signals_told_on_standard_input(lab):
+    simulated = mass_campaign()
+    lab.write(simulated, "plant.json")
+    campaign = {**simulated, "rig": {"driver": "external", "signals": ["y", "v", "u"]}}
+    lab.write({**campaign, "controller": None})
+    assert "twin will not be used" in " ".join(lab("check", "c.json").stdout.split())
+    for trial in (1, 2, 3):
+        gains = lab.json("ask")["parameters"]
+        lab("try", "plant.json", *(f"{name}={value}" for name, value in gains.items()))
+        lab.shell("sh", "-c", f"gaintune signals plant.json {trial} --json | "
+                              f"gaintune tell c.json {trial} --signals -")
+    lab.write(campaign)
+    assert "twin will be used" in " ".join(lab("check", "c.json").stdout.split())
+    lab("ask", "c.json")
+    assert lab.json("status")["twin"]["in_use"]
+    lab.write({**campaign, "controller": {"law": ["u = kp*(r - y)"], "outputs": ["u"]}})
+    assert "incomparable" in lab("check", "c.json", status=2).stderr

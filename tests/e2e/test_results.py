@@ -1,6 +1,7 @@
 """Getting at the results, and editing the cost that they were scored by."""
 import csv
 import io
+import random
 import re
 
 import numpy as np
@@ -161,3 +162,24 @@ def test_a_widened_range_brings_old_trials_back(lab):
     lab("run", "c.json")
     assert lab.json("best")["trial"] == best["trial"]
     assert lab.column("SELECT count(*) FROM revisions") == [3]
+
+
+def test_the_start_is_judged_by_its_own_readings(lab):
+    lab.run(mass_campaign(budget={"trials": 15}))
+    lab("try", "c.json")
+    start = lab.json("best")["baseline"]["cost"]
+    readings = lab.column("SELECT cost FROM trials WHERE kp = 2 AND kd = 4")
+    assert len(readings) == 2 and start["mean"] == pytest.approx(sum(readings) / 2)
+    assert start["low"] < min(readings) and max(readings) < start["high"]
+
+
+def test_gains_that_meet_a_noisy_constraint_only_on_average_are_passed_over(lab):
+    lab.write({"parameters": {"k": {"min": 0, "max": 1}}, "rig": {"driver": "external"},
+               "constraints": {"amps": {"max": 10}}})
+    chance = random.Random(1)
+    rows = [(k, 2 - k + chance.gauss(0, 0.001), 9.6 + 0.4 * k + chance.gauss(0, 0.08))
+            for k in (0.1, 0.5, 0.92) for _ in range(30)]
+    (lab.folder / "d.csv").write_text("k,cost,amps\n" + "".join("%r,%r,%r\n" % row for row in rows))
+    lab("import", "c.json", "d.csv")
+    assert lab.column("SELECT avg(feasible) FROM trials WHERE k > 0.9")[0] < 0.8
+    assert lab.json("best")["parameters"] == {"k": 0.5}
