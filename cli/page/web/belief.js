@@ -219,7 +219,7 @@ function beliefNote() {
     axes.length > 1 &&
         'Other parameters are held at their best so far, and trials far from those values are faint.',
     chosenPair() && 'The uncertainty is how much lower the cost could be.',
-    'The acquisition is what a trial there is worth to the search.',
+    'The acquisition is what a trial there is worth, though the search may keep to short steps.',
     'p_min is where the minimum may lie; a density of 1 is an even spread.',
     mappable().length > 1 && mappable().length < axes.length &&
         'A report maps the parameters that matter most; the dashboard maps any.',
