@@ -276,7 +276,10 @@ def test_tcp_is_on_the_loopback_and_only_for_those_with_the_token(lab):
 
 def test_tcp_is_off_unless_asked_for_and_a_weak_token_is_refused(lab):
     engine, client = lab.serve(external_campaign())
-    sockets = {os.readlink(entry) for entry in os.scandir(f"/proc/{engine.pid}/fd")}
+    # Unlike readlink, realpath bears with a descriptor that is closed meanwhile.
+    sockets = {os.path.basename(os.path.realpath(entry))
+               for entry in os.scandir(f"/proc/{engine.pid}/fd")}
+    assert any(name.startswith("socket:[") for name in sockets)
     assert not any(f"socket:[{line.split()[9]}]" in sockets for line in open("/proc/net/tcp"))
     client("stop")
     lab.finish(engine, 3)
