@@ -76,9 +76,14 @@ class Visitor : public std::enable_shared_from_this<Visitor> {
 
   bool trusted() const { return trusted_; }
 
-  void close() {
+  /// After this, no step of its own will run.
+  void hang_up() noexcept {
     Failure ignored;
     socket_.close(ignored);
+  }
+
+  void close() {
+    hang_up();
     timer_.cancel();
     pending_ = nullptr;
   }
@@ -204,7 +209,7 @@ HttpServer::HttpServer(EventLoop& loop, HttpDoor door, HttpHandler handler)
 
 HttpServer::~HttpServer() {
   for (const auto& weak : state_->visitors) {
-    if (const auto visitor = weak.lock()) visitor->close();
+    if (const auto visitor = weak.lock()) visitor->hang_up();
   }
 }
 

@@ -85,5 +85,6 @@ class Browser:
         wait_until(lambda: self.charts(selector)[0]["x"]["title"] == title)
 
     def errors(self):
-        """Those that the console has had since the last call."""
-        return [entry["message"] for entry in self.driver.get_log("browser")]
+        """The console's since the last call, but for calls to a dashboard that has gone."""
+        return [entry["message"] for entry in self.driver.get_log("browser")
+                if not (entry["source"] == "network" and "//127.0.0.1:" in entry["message"])]

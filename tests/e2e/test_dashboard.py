@@ -149,8 +149,6 @@ def test_slow_calls_keep_no_connection_from_an_abort(lab, browser):
         browser.click("#abort")
         wait_until(lambda: not lab.rig_is_on())
     lab.finish(engine, 3)
-    browser.driver.get("about:blank")
-    assert all("Failed to load resource" in error for error in browser.errors())
 
 
 def test_a_lost_connection_is_plain_to_see_and_mends(lab, browser):
@@ -169,8 +167,6 @@ def test_a_lost_connection_is_plain_to_see_and_mends(lab, browser):
     lab.finish(server, -signal.SIGKILL)
     start_dashboard(lab, "--port", urlsplit(address).port)
     browser.wait_for("#lost", "restarted")
-    browser.driver.get("about:blank")
-    assert all("Failed to load resource" in error for error in browser.errors())
 
 
 def test_viewing_changes_no_trial(lab, browser):

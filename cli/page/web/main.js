@@ -103,8 +103,8 @@ function showConnection(trouble) {
 /** The last figures stay on show, but nothing more can be fetched or ordered. */
 async function close() {
   const caughtUp = await Promise.race([refresh(true).then(() => true), sleep(3500)]);
-  await call('part', {}, 1).catch(() => {});
   state.closed = true;
+  await call('part', {}, 1).catch(() => {});
   const running = runningStates.includes(state.status?.state);
   const text =
       `The dashboard has closed${caughtUp ? '' : ' before this page had caught up'}. ${reopening}`;

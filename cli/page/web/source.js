@@ -21,6 +21,7 @@ async function post(name, body, seconds) {
 
 /** `seconds` is for each exchange, of which a slow call takes many. */
 async function call(name, params = {}, seconds = 30) {
+  if (state.closed && name !== 'part') throw new Silence('the dashboard has closed');
   let {status, text} = await post(name, JSON.stringify(params), seconds);
   while (status === 202) ({status, text} = await post('ticket', text, seconds));
   if (status === 401) throw new Silence('the dashboard was restarted, at a new address');
