@@ -68,13 +68,20 @@ Beliefs::Beliefs(const Snapshot& snapshot)
 
 /// With the twin each node is a replay, whose time goes with the samples and the signals squared.
 Detail Beliefs::affordable() const {
-  if (predictor_.belief() == nullptr || !predictor_.belief()->guided()) return {12, 4, 21};
+  constexpr Detail plain{12, 4, 21};
+  const bool guided = predictor_.belief() != nullptr && predictor_.belief()->guided();
+  const auto led = [](const Trial& trial) { return trial.proposal.twin == twin_in_use; };
+  if (!guided && std::ranges::none_of(snapshot_.history, led)) return plain;
   size_t work = 0;
   for (const auto& [attempt, trace] : snapshot_.traces) {
     const size_t signals = trace.columns.size();
     if (signals > 0) work = std::max(work, trace.columns[0].size() * signals * signals);
   }
-  return work < 15'000 ? Detail{10, 3, 17} : work < 50'000 ? Detail{5, 3, 11} : Detail{3, 2, 11};
+  Detail detail = work < 15'000   ? Detail{10, 3, 17}
+                  : work < 50'000 ? Detail{5, 3, 11}
+                                  : Detail{3, 2, 11};
+  if (!guided) detail.map_size = plain.map_size;
+  return detail;
 }
 
 Json Beliefs::answer() const {
