@@ -172,8 +172,16 @@ void Belief::rank(const Campaign& campaign, const Evidence& evidence) {
   const bool pure = guide_ == nullptr && !bowl_;
   const Vector mean =
       pure ? cost().mean(evidence.points) : predict(evidence.points, Gradients::no).mean.value;
+  // A trial that met its constraints by luck must not be the one to beat, unless all did.
+  const Vector sure = log_chance_feasible(evidence.points, Gradients::no).value;
+  double needed = -HUGE_VAL;
+  for (Index i = 0; i < sure.size(); ++i) {
+    if (evidence.completed[i]->outcome.feasible)
+      needed = std::max(needed, std::min(sure(i), std::log(0.5)));
+  }
   const auto feasible = [&](Index i) {
-    return evidence.completed[i]->outcome.feasible && !evidence.failed_at(evidence.points.row(i));
+    return evidence.completed[i]->outcome.feasible && sure(i) >= needed &&
+           !evidence.failed_at(evidence.points.row(i));
   };
   const Vector chance = log_chance(evidence.points, Gradients::no).value;
   std::vector<std::tuple<bool, bool, double, Index>> keys;

@@ -55,8 +55,12 @@ Field ConstraintModel::log_chance(const Points& points, Gradients gradients, Jud
   Prediction metric = process_->predict(points, gradients);
   if (judged == Judged::reading) metric.variance.value.array() += process_->noise_variance();
   if (place_) metric.mean += replayed(points, gradients) * (1 / scale_.spread);
-  if (std::isfinite(bound_.min)) total += log_chance_above(metric, scale_(squeezed(bound_.min)));
-  if (std::isfinite(bound_.max)) total += log_chance_below(metric, scale_(squeezed(bound_.max)));
+  // Where the mean is so far within its bound, four readings in five are.
+  const double margin = judged == Judged::mean ? 0.85 * std::sqrt(process_->noise_variance()) : 0;
+  if (std::isfinite(bound_.min))
+    total += log_chance_above(metric, scale_(squeezed(bound_.min)) + margin);
+  if (std::isfinite(bound_.max))
+    total += log_chance_below(metric, scale_(squeezed(bound_.max)) - margin);
   return total;
 }
 

@@ -6,7 +6,7 @@
 
 namespace gaintune {
 
-/// What is to meet a constraint: the metric's mean, or one more reading of it, noise and all.
+/// What is to meet a constraint: the metric's mean, with room for its noise, or one more reading.
 enum class Judged { mean, reading };
 
 /// A constrained metric as the completed trials show it. With a guide, which it refers to, the
